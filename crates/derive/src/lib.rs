@@ -1,0 +1,1 @@
+//! Derives schemas and AWS mappings from one declaration.

@@ -1,0 +1,1 @@
+//! Terraform resources for AWS Lambda and CloudFront.

@@ -1,0 +1,1 @@
+//! Runs Terraform against the simulator, for tests, the demo and benchmarks.

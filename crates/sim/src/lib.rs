@@ -1,0 +1,1 @@
+//! A local Lambda and CloudFront that serves traffic.

@@ -1,0 +1,1 @@
+//! Project chores: the demo, tests, generated docs, archives and benchmarks.
