@@ -1,1 +1,3 @@
 //! The Terraform plugin protocol, version 5.
+
+pub mod proto;
