@@ -1,0 +1,202 @@
+//! What a service sees of a call, and what it answers.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use percent_encoding::percent_decode_str;
+
+use crate::error::ApiResult;
+use crate::world::{Shared, World};
+
+pub const DEFAULT_ACCOUNT: &str = "123456789012";
+
+/// An API call, a control call or a viewer's request, read in full.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub method: Method,
+    /// In lower case, without the port.
+    pub host: String,
+    /// As sent, still percent-encoded.
+    pub path: String,
+    /// As sent, without the `?`.
+    pub query: String,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    pub client_ip: String,
+    pub id: String,
+    pub caller: Caller,
+}
+
+/// Who calls, and which region they signed for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Caller {
+    pub account: String,
+    pub region: String,
+    pub access_key: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+/// What a service's `route` makes of a request. The server applies faults to it and logs it.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub name: &'static str,
+    /// Whether it can change anything.
+    pub write: bool,
+    pub handler: Handler,
+}
+
+#[derive(Clone, Copy)]
+pub enum Handler {
+    /// Runs with the world locked, so it takes effect at one instant.
+    Locked(fn(&mut World, &Request) -> ApiResult<Reply>),
+    /// Runs users' code, so it takes the lock only while it needs it.
+    Unlocked(fn(Arc<Shared>, Request) -> BoxFuture<'static, ApiResult<Reply>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Service {
+    CloudFront,
+    KeyValueStore,
+    Lambda,
+    Iam,
+    Sts,
+    S3,
+    Logs,
+    Scheduler,
+    Ssm,
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
+    }
+
+    /// The first query parameter of that name, decoded.
+    pub fn param(&self, name: &str) -> Option<String> {
+        form_pairs(&self.query)
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value)
+    }
+
+    /// The path's segments, decoded, without empty ones.
+    pub fn segments(&self) -> Vec<String> {
+        self.path
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(decode)
+            .collect()
+    }
+}
+
+impl Caller {
+    pub fn partition(&self) -> &'static str {
+        partition_of(&self.region)
+    }
+}
+
+impl Reply {
+    pub fn new(status: u16) -> Self {
+        let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_GATEWAY);
+        Self {
+            status,
+            ..Self::default()
+        }
+    }
+
+    pub fn json(status: u16, body: &serde_json::Value) -> Self {
+        Self::new(status).body("application/json", body.to_string())
+    }
+
+    pub fn xml(status: u16, root: &str) -> Self {
+        Self::new(status).body(
+            "text/xml",
+            format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{root}"),
+        )
+    }
+
+    pub fn text(status: u16, text: &str) -> Self {
+        Self::new(status).body("text/plain; charset=utf-8", format!("{text}\n"))
+    }
+
+    pub fn body(mut self, content_type: &str, body: impl Into<Bytes>) -> Self {
+        self.body = body.into();
+        self.header("content-type", content_type)
+    }
+
+    /// Sets a header, unless HTTP cannot carry its name or value.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        if let (Ok(name), Ok(value)) = (
+            HeaderName::try_from(name),
+            HeaderValue::from_bytes(value.as_bytes()),
+        ) {
+            self.headers.insert(name, value);
+        }
+        self
+    }
+}
+
+impl Service {
+    pub const ALL: [Self; 9] = [
+        Self::CloudFront,
+        Self::KeyValueStore,
+        Self::Lambda,
+        Self::Iam,
+        Self::Sts,
+        Self::S3,
+        Self::Logs,
+        Self::Scheduler,
+        Self::Ssm,
+    ];
+
+    /// Its name in signatures and in IAM actions.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::CloudFront => "cloudfront",
+            Self::KeyValueStore => "cloudfront-keyvaluestore",
+            Self::Lambda => "lambda",
+            Self::Iam => "iam",
+            Self::Sts => "sts",
+            Self::S3 => "s3",
+            Self::Logs => "logs",
+            Self::Scheduler => "scheduler",
+            Self::Ssm => "ssm",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|service| service.name() == name)
+    }
+}
+
+pub fn partition_of(region: &str) -> &'static str {
+    if region.starts_with("cn-") {
+        "aws-cn"
+    } else if region.starts_with("us-gov-") {
+        "aws-us-gov"
+    } else {
+        "aws"
+    }
+}
+
+pub fn decode(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// The pairs of a query string or a form, decoded.
+pub fn form_pairs(text: &str) -> impl Iterator<Item = (String, String)> {
+    text.split('&').filter(|pair| !pair.is_empty()).map(|pair| {
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        (
+            decode(&key.replace('+', " ")),
+            decode(&value.replace('+', " ")),
+        )
+    })
+}

@@ -1,0 +1,18 @@
+//! Viewer traffic.
+
+use std::sync::Arc;
+
+use crate::api::{Reply, Request};
+use crate::world::{Shared, World};
+
+#[derive(Default)]
+pub struct State {}
+
+/// Whether `host` is a distribution's domain name or alias.
+pub fn serves(_world: &World, _host: &str) -> bool {
+    false
+}
+
+pub async fn serve(_shared: &Arc<Shared>, _request: Request) -> Reply {
+    Reply::new(403)
+}

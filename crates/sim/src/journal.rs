@@ -1,0 +1,79 @@
+//! The log of API calls, and of when each change became live.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::faults::FaultKind;
+
+/// Older entries are forgotten, so that a simulator left running does not grow.
+const CAPACITY: usize = 100_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    /// Simulated seconds since 1970.
+    pub time: f64,
+    /// Real seconds since 1970.
+    pub real_time: f64,
+    pub service: String,
+    pub operation: String,
+    pub write: bool,
+    pub account: String,
+    pub region: String,
+    pub access_key: String,
+    pub user_agent: String,
+    /// Decoded, with the query but for a presigned URL's credentials.
+    pub path: String,
+    /// The outcome, even if a fault kept it from the client; 0 if the call was dropped unread.
+    pub status: u16,
+    pub error: Option<String>,
+    pub fault: Option<FaultKind>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    /// Simulated seconds since 1970.
+    pub time: f64,
+    /// Real seconds since 1970. Meaningful only if the clock was not advanced meanwhile.
+    pub real_time: f64,
+    pub arn: String,
+    /// Such as `deployed` or `active`.
+    pub event: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    calls: VecDeque<Call>,
+    changes: VecDeque<Change>,
+}
+
+impl Journal {
+    pub fn call(&mut self, call: Call) {
+        push(&mut self.calls, call);
+    }
+
+    pub fn change(&mut self, change: Change) {
+        push(&mut self.changes, change);
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.calls.iter()
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        let mut changes = Vec::from(self.changes.clone());
+        changes.sort_by(|a, b| a.time.total_cmp(&b.time));
+        changes
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+fn push<T>(entries: &mut VecDeque<T>, entry: T) {
+    if entries.len() == CAPACITY {
+        entries.pop_front();
+    }
+    entries.push_back(entry);
+}

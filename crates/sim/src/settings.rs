@@ -1,0 +1,198 @@
+//! The table behind `--set`. Each service declares its own rows, next to the code that reads them.
+
+use std::collections::BTreeMap;
+
+use crate::{cloudfront, iam, lambda};
+
+pub(crate) const RATE_LIMITS: Setting = Setting::flag(
+    "rate_limits",
+    "true",
+    "Whether calls above AWS's rates are throttled.",
+);
+pub(crate) const READ_LAG: Setting = Setting::seconds(
+    "read_lag",
+    "0",
+    "How long reads of Lambda, CloudFront and IAM may still show what preceded a write.",
+);
+pub(crate) const READ_LAG_PERCENT: Setting = Setting::count(
+    "read_lag_percent",
+    "100",
+    "The share of reads within `read_lag` that are stale.",
+);
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    pub kind: Kind,
+    pub default: &'static str,
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    /// Simulated seconds.
+    Seconds,
+    /// A whole number.
+    Count,
+    /// Calls per simulated second.
+    Rate,
+    Flag,
+    Choice(&'static [&'static str]),
+}
+
+/// The values in force: the defaults, but for what was set.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(BTreeMap<&'static str, String>);
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingError {
+    #[error("there is no setting {key:?}. The settings are: {}", keys())]
+    Unknown { key: String },
+    #[error("the setting {key} takes {expected}, not {value:?}")]
+    Value {
+        key: &'static str,
+        expected: Kind,
+        value: String,
+    },
+}
+
+impl Settings {
+    /// Every setting there is.
+    pub fn table() -> impl Iterator<Item = &'static Setting> {
+        const SHARED: &[&Setting] = &[&RATE_LIMITS, &READ_LAG, &READ_LAG_PERCENT];
+        [
+            cloudfront::SETTINGS,
+            lambda::SETTINGS,
+            iam::SETTINGS,
+            SHARED,
+        ]
+        .into_iter()
+        .flatten()
+        .copied()
+    }
+
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
+        let setting = Self::table()
+            .find(|setting| setting.key == key)
+            .ok_or_else(|| SettingError::Unknown { key: key.into() })?;
+        if !setting.kind.accepts(value) {
+            return Err(SettingError::Value {
+                key: setting.key,
+                expected: setting.kind,
+                value: value.into(),
+            });
+        }
+        self.0.insert(setting.key, value.into());
+        Ok(())
+    }
+
+    pub fn text(&self, setting: &Setting) -> &str {
+        self.0
+            .get(setting.key)
+            .map_or(setting.default, String::as_str)
+    }
+
+    pub(crate) fn number(&self, setting: &Setting) -> f64 {
+        self.text(setting).parse().unwrap_or_default()
+    }
+
+    pub(crate) fn count(&self, setting: &Setting) -> usize {
+        self.text(setting).parse().unwrap_or_default()
+    }
+
+    pub(crate) fn flag(&self, setting: &Setting) -> bool {
+        self.text(setting) == "true"
+    }
+}
+
+impl Setting {
+    pub(crate) const fn seconds(
+        key: &'static str,
+        default: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            key,
+            kind: Kind::Seconds,
+            default,
+            help,
+        }
+    }
+
+    pub(crate) const fn count(
+        key: &'static str,
+        default: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            key,
+            kind: Kind::Count,
+            default,
+            help,
+        }
+    }
+
+    pub(crate) const fn rate(key: &'static str, default: &'static str, help: &'static str) -> Self {
+        Self {
+            key,
+            kind: Kind::Rate,
+            default,
+            help,
+        }
+    }
+
+    pub(crate) const fn flag(key: &'static str, default: &'static str, help: &'static str) -> Self {
+        Self {
+            key,
+            kind: Kind::Flag,
+            default,
+            help,
+        }
+    }
+
+    /// The first choice is the default.
+    pub(crate) const fn choice(
+        key: &'static str,
+        choices: &'static [&'static str],
+        help: &'static str,
+    ) -> Self {
+        Self {
+            key,
+            kind: Kind::Choice(choices),
+            default: choices[0],
+            help,
+        }
+    }
+}
+
+impl Kind {
+    fn accepts(self, value: &str) -> bool {
+        match self {
+            Self::Seconds => value.parse().is_ok_and(|n: f64| (0.0..=1e9).contains(&n)),
+            Self::Rate => value.parse().is_ok_and(|n: f64| n > 0.0 && n <= 1e9),
+            Self::Count => value.parse::<u32>().is_ok(),
+            Self::Flag => matches!(value, "true" | "false"),
+            Self::Choice(choices) => choices.contains(&value),
+        }
+    }
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Seconds => f.write_str("seconds"),
+            Self::Rate => f.write_str("calls per second"),
+            Self::Count => f.write_str("a whole number"),
+            Self::Flag => f.write_str("true or false"),
+            Self::Choice(choices) => f.write_str(&choices.join(" or ")),
+        }
+    }
+}
+
+fn keys() -> String {
+    Settings::table()
+        .map(|setting| setting.key)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
