@@ -1,1 +1,70 @@
-fn main(){}
+//! The `awsedge` command.
+
+mod cli_config;
+mod install;
+mod platform;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// A Terraform and OpenTofu provider for AWS Lambda and CloudFront
+#[derive(Parser)]
+#[command(name = "awsedge", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  awsedge install                   Put the plugin where Terraform and OpenTofu find it
+  awsedge run -- terraform apply    Use it on a stack that names hashicorp/aws, unedited
+  awsedge sim --speed 60            Start a local AWS in which a minute takes a second
+  awsedge sweep                     Finish the deletes that AWS refused earlier
+
+Set TF_LOG=debug to see the provider's log among the CLI's own.";
+
+#[derive(Subcommand)]
+enum Command {
+    Install(install::Args),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "Example:\n  source <(awsedge completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    run(Cli::parse().command).await.unwrap_or_else(|error| {
+        eprintln!("{} {error:#}", error_label());
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Install(args) => install::run(args),
+        Command::Completions { shell } => print_completions(shell),
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "awsedge", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn error_label() -> &'static str {
+    let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    if io::stderr().is_terminal() && !refused {
+        "\x1b[1;31merror:\x1b[0m"
+    } else {
+        "error:"
+    }
+}

@@ -1,0 +1,175 @@
+//! `awsedge install`: copies the plugin into a folder that the CLIs search by themselves.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use crate::cli_config::{Flavor, home, path_variable};
+use crate::platform;
+
+/// Put the plugin where Terraform and OpenTofu find it
+///
+/// It is safe to repeat, edits no configuration and leaves other providers alone.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  awsedge install                              For this user
+  awsedge install --dir terraform.d/plugins    For the stack in this folder alone")]
+pub struct Args {
+    /// Install into this filesystem mirror, not the user's plugin folder
+    #[arg(long, value_name = "FOLDER")]
+    dir: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let plugin = plugin_beside_us()?;
+    let mirror = match &args.dir {
+        Some(folder) => std::path::absolute(folder)?,
+        None => user_mirror()
+            .context("cannot tell where the home folder is: name a folder with --dir")?,
+    };
+    let outcome = install(&plugin, &mirror).with_context(|| {
+        format!(
+            "cannot install into {}: make it writable, or name another folder with --dir",
+            mirror.display()
+        )
+    })?;
+
+    let mut out = io::stdout().lock();
+    match outcome {
+        Outcome::Wrote(path) => writeln!(out, "Wrote {}", path.display())?,
+        Outcome::Present(path) => writeln!(out, "Already installed: {}", path.display())?,
+    }
+    let searched = args.dir.is_none() || mirror.ends_with("terraform.d/plugins");
+    write!(out, "{}{}", mirror_advice(&mirror, searched), usage())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+const SOURCE: &str = "terraform.local/awsedge/awsedge";
+const PLUGIN: &str = "terraform-provider-awsedge";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+enum Outcome {
+    Wrote(PathBuf),
+    Present(PathBuf),
+}
+
+fn plugin_beside_us() -> Result<PathBuf> {
+    let us = std::env::current_exe().and_then(fs::canonicalize)?;
+    let plugin = us.with_file_name(format!("{PLUGIN}{EXE_SUFFIX}"));
+    anyhow::ensure!(
+        plugin.is_file(),
+        "there is no plugin at {}: keep both programs of the release in one folder",
+        plugin.display()
+    );
+    Ok(plugin)
+}
+
+fn user_mirror() -> Option<PathBuf> {
+    let usual = Flavor::Terraform.folder()?;
+    let opentofu = Flavor::OpenTofu.folder()?;
+    if opentofu == usual || !opentofu.exists() {
+        return Some(usual.join("plugins"));
+    }
+    // Once the usual folder exists, OpenTofu stops reading its XDG one, login tokens included.
+    if cfg!(target_os = "macos") {
+        return Some(home()?.join("Library/Application Support/io.terraform/plugins"));
+    }
+    let data = path_variable("XDG_DATA_HOME").or_else(|| Some(home()?.join(".local/share")))?;
+    Some(data.join("terraform/plugins"))
+}
+
+/// Lock files pin a version's checksum, and `init -upgrade` refuses a version whose bytes changed.
+/// So an installed build is never overwritten: another of the same version gets a build number.
+fn install(plugin: &Path, mirror: &Path) -> io::Result<Outcome> {
+    let versions = mirror.join(SOURCE);
+    let file = |build: u32| {
+        let version = match build {
+            0 => VERSION.to_owned(),
+            _ => format!("{VERSION}+{build:04}"),
+        };
+        let folder = versions.join(version).join(platform::name());
+        (
+            folder.join(format!("{PLUGIN}_v{VERSION}{EXE_SUFFIX}")),
+            folder,
+        )
+    };
+    let entries = versions.read_dir().into_iter().flatten().flatten();
+    let latest = entries
+        .filter_map(|entry| build_number(entry.file_name().to_str()?))
+        .filter(|&build| file(build).0.is_file())
+        .max();
+    if let Some((installed, _)) = latest.map(file)
+        && fs::read(&installed)? == fs::read(plugin)?
+    {
+        return Ok(Outcome::Present(installed));
+    }
+
+    let (path, folder) = file(latest.map_or(0, |build| build + 1));
+    fs::create_dir_all(mirror)?;
+    // Staged outside the package, so that no `init` ever locks the checksum of half a file.
+    let staged = tempfile::NamedTempFile::new_in(mirror)?.into_temp_path();
+    fs::copy(plugin, &staged)?;
+    fs::create_dir_all(folder)?;
+    staged.persist(&path)?;
+    Ok(Outcome::Wrote(path))
+}
+
+fn build_number(version: &str) -> Option<u32> {
+    match version.strip_prefix(VERSION)? {
+        "" => Some(0),
+        rest => rest.strip_prefix('+')?.parse().ok(),
+    }
+}
+
+/// A `provider_installation` block turns the CLIs' own search off.
+fn mirror_advice(mirror: &Path, searched: bool) -> String {
+    let says =
+        |path: &PathBuf, word: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(word));
+    let files = [Flavor::Terraform, Flavor::OpenTofu]
+        .map(Flavor::config_files)
+        .concat();
+    let explicit = files
+        .iter()
+        .find(|path| says(path, "provider_installation"));
+    let path = serde_json::Value::from(mirror.to_string_lossy());
+    let methods = format!(
+        "  filesystem_mirror {{\n    path    = {path}\n    include = [\"{SOURCE}\"]\n  }}\n  \
+         direct {{\n    exclude = [\"{SOURCE}\"]\n  }}\n"
+    );
+    match explicit {
+        Some(file) if says(file, &path.to_string()) => String::new(),
+        Some(file) => format!(
+            "\n{} has a provider_installation block, so only the places in it are searched.\n\
+             Add this mirror to it, and the exclusion to its direct method if it has one:\n\n{methods}",
+            file.display()
+        ),
+        None if searched => String::new(),
+        None => format!(
+            "\nAdd this to your CLI configuration file:\n\nprovider_installation {{\n{methods}}}\n"
+        ),
+    }
+}
+
+fn usage() -> String {
+    format!(
+        r#"
+Paste this into your configuration:
+
+terraform {{
+  required_providers {{
+    awsedge = {{
+      source = "{SOURCE}"
+    }}
+  }}
+}}
+
+Copy your `provider "aws"` block to `provider "awsedge"`, add `provider = awsedge` to the resources
+to hand over, and run `terraform init` or `tofu init` (with `-upgrade` if you used an earlier build).
+"#
+    )
+}
