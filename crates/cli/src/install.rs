@@ -84,7 +84,8 @@ fn user_mirror() -> Option<PathBuf> {
 }
 
 /// Lock files pin a version's checksum, and `init -upgrade` refuses a version whose bytes changed.
-/// So an installed build is never overwritten: another of the same version gets a build number.
+/// So another build of the same version gets a build number. The CLIs do not order those numbers,
+/// so it also replaces the earlier build.
 fn install(plugin: &Path, mirror: &Path) -> io::Result<Outcome> {
     let versions = mirror.join(SOURCE);
     let file = |build: u32| {
@@ -116,6 +117,13 @@ fn install(plugin: &Path, mirror: &Path) -> io::Result<Outcome> {
     fs::copy(plugin, &staged)?;
     fs::create_dir_all(folder)?;
     staged.persist(&path)?;
+    if let Some((earlier, folder)) = latest.map(file) {
+        fs::remove_file(earlier)?;
+        for emptied in folder.ancestors().take(2) {
+            // The version's folder stays if it holds another platform.
+            let _ = fs::remove_dir(emptied);
+        }
+    }
     Ok(Outcome::Wrote(path))
 }
 

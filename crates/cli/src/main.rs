@@ -40,7 +40,10 @@ enum Command {
 #[tokio::main]
 async fn main() -> ExitCode {
     run(Cli::parse().command).await.unwrap_or_else(|error| {
-        eprintln!("{} {error:#}", error_label());
+        let reader_left = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+        if !error.downcast_ref().is_some_and(reader_left) {
+            eprintln!("{} {error:#}", error_label());
+        }
         ExitCode::FAILURE
     })
 }
