@@ -1,0 +1,9 @@
+//! The one integration test binary: linking is the dear part of a build.
+//!
+//! A test that needs the official provider is `#[ignore]`d and has `official` in its path.
+//! `cargo xtask test` runs the others, and `cargo xtask test --official` runs those.
+
+pub mod aws;
+pub mod configs;
+
+mod harness;

@@ -1,1 +1,0 @@
-//! Project chores: the demo, tests, generated docs, archives and benchmarks.
