@@ -26,13 +26,17 @@ impl Plan {
         }
     }
 
-    /// Each change with the attributes that differ; empty if there is none.
-    pub fn explain_changes(&self) -> String {
-        self.entries("resource_changes").map(explanation).collect()
+    /// A line for each attribute that would change.
+    pub fn explain_changes(&self) -> Vec<String> {
+        self.entries("resource_changes")
+            .flat_map(explanation)
+            .collect()
     }
 
-    pub fn explain_drift(&self) -> String {
-        self.entries("resource_drift").map(explanation).collect()
+    pub fn explain_drift(&self) -> Vec<String> {
+        self.entries("resource_drift")
+            .flat_map(explanation)
+            .collect()
     }
 
     fn entries(&self, list: &str) -> impl Iterator<Item = &Value> {
@@ -78,15 +82,12 @@ fn summary(entry: &Value) -> String {
     )
 }
 
-fn explanation(entry: &Value) -> String {
+fn explanation(entry: &Value) -> Vec<String> {
     let (before, after) = (&entry["change"]["before"], &entry["change"]["after"]);
-    let mut text = summary(entry) + "\n";
-    if before.is_object() && after.is_object() {
-        text.extend(
-            differences(before, after)
-                .iter()
-                .map(|line| format!("    {line}\n")),
-        );
+    let summary = summary(entry);
+    if !before.is_object() || !after.is_object() || before == after {
+        return vec![summary];
     }
-    text
+    let lines = differences(before, after).into_iter();
+    lines.map(|line| format!("{summary}{line}")).collect()
 }

@@ -256,7 +256,8 @@ impl Stack {
     #[track_caller]
     pub fn assert_settled(&self) {
         let plan = self.planned(&[]);
-        let (changes, drift) = (plan.explain_changes(), plan.explain_drift());
+        let changes = plan.explain_changes().join("\n");
+        let drift = plan.explain_drift().join("\n");
         assert!(changes.is_empty(), "the plan is not empty:\n{changes}");
         assert!(drift.is_empty(), "the refresh found drift:\n{drift}");
     }
@@ -317,6 +318,16 @@ impl Stack {
             "apply", "destroy", "import", "init", "plan", "refresh", "test", "validate",
         ] {
             command.env(format!("TF_CLI_ARGS_{subcommand}"), "-no-color");
+        }
+        if self.setup.provider != Provider::Ours {
+            // Its SDK puts the account id before the host of a key value store's endpoint. Few
+            // resolvers know such a name, so the simulator also acts as the proxy for it.
+            let port = self.cloud.address().port();
+            command.env(
+                "AWS_ENDPOINT_URL_CLOUDFRONT_KEYVALUESTORE",
+                format!("http://localhost:{port}"),
+            );
+            command.env("HTTP_PROXY", self.cloud.endpoint());
         }
         for (name, value) in &self.env {
             match value {

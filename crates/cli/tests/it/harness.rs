@@ -5,7 +5,7 @@ use awsedge_rig::{Cloud, Provider};
 use crate::configs::{function, role};
 
 #[test]
-#[should_panic(expected = "the plan is not empty:\nupdate terraform_data.note\n")]
+#[should_panic(expected = "the plan is not empty:\nupdate terraform_data.note")]
 fn a_pending_change_is_not_settled() {
     let stack = Cloud::start().stack();
     stack.apply(r#"resource "terraform_data" "note" { input = "one" }"#);

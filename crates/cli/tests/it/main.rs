@@ -6,4 +6,5 @@
 pub mod aws;
 pub mod configs;
 
+mod differential;
 mod harness;

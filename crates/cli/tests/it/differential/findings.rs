@@ -1,0 +1,90 @@
+//! What a group's checks found. A run is dear, so it goes on after a finding and reports them all.
+
+use serde_json::Value;
+
+#[derive(Default)]
+pub struct Findings {
+    found: Vec<String>,
+    /// Each excuses the findings that hold it, and counts them.
+    excuses: Vec<(String, usize)>,
+}
+
+impl Findings {
+    pub fn excusing<'a>(excuses: impl Iterator<Item = &'a str>) -> Self {
+        Self {
+            found: Vec::new(),
+            excuses: excuses.map(|text| (text.to_owned(), 0)).collect(),
+        }
+    }
+
+    pub fn add(&mut self, check: &str, problems: impl IntoIterator<Item = String>) {
+        for problem in problems {
+            let finding = format!("{check}: {problem}");
+            let mut excused = false;
+            for (_, uses) in self
+                .excuses
+                .iter_mut()
+                .filter(|(text, _)| finding.contains(text))
+            {
+                *uses += 1;
+                excused = true;
+            }
+            if !excused {
+                self.found.push(finding);
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_none(mut self) {
+        let unused = self.excuses.iter().filter(|(_, uses)| *uses == 0);
+        self.found
+            .extend(unused.map(|(text, _)| format!("no longer differs: {text}")));
+        let found = std::mem::take(&mut self.found);
+        assert!(
+            found.is_empty(),
+            "{} findings:\n{}",
+            found.len(),
+            found.join("\n")
+        );
+    }
+}
+
+impl Drop for Findings {
+    /// A step that panics still shows what was found before it.
+    fn drop(&mut self) {
+        for finding in &self.found {
+            eprintln!("{finding}");
+        }
+    }
+}
+
+/// Where two objects differ, each line led by `name`. Null, absent and empty count as the same.
+pub fn differences(name: &str, before: &Value, after: &Value) -> Vec<String> {
+    let lines = awsedge_rig::differences(&without_blanks(before), &without_blanks(after));
+    lines
+        .into_iter()
+        .map(|line| format!("{name}{line}"))
+        .collect()
+}
+
+fn without_blanks(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.is_empty() => Value::Null,
+        Value::Array(items) if items.is_empty() => Value::Null,
+        Value::Array(items) => items.iter().map(without_blanks).collect(),
+        Value::Object(fields) => {
+            let fields = fields
+                .iter()
+                .map(|(key, value)| (key.clone(), without_blanks(value)));
+            let fields: serde_json::Map<_, _> =
+                fields.filter(|(_, value)| !value.is_null()).collect();
+            if fields.is_empty() {
+                Value::Null
+            } else {
+                fields.into()
+            }
+        }
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,47 @@
+//! Proof that each type is interchangeable with the official provider's.
+//!
+//! A type costs a configuration in `groups/`; [`group`] describes the format. Each group gets:
+//!
+//! - `lifecycle`, with our provider alone, in the first suite;
+//! - `official`, in the second: state both ways, `moved`, and the same effect on AWS.
+
+mod effect;
+mod findings;
+mod group;
+mod handover;
+mod imports;
+mod lifecycle;
+mod schema;
+
+macro_rules! groups {
+    ($($name:ident,)*) => {
+        const GROUPS: &[&str] = &[$(stringify!($name)),*];
+        $(mod $name {
+            use super::group::Group;
+
+            #[test]
+            fn lifecycle() {
+                super::lifecycle::check(&Group::load(stringify!($name)));
+            }
+
+            #[test]
+            #[ignore = "needs the official provider"]
+            fn official() {
+                super::handover::check(&Group::load(stringify!($name)));
+            }
+        })*
+    };
+}
+
+groups! {
+    role,
+}
+
+#[test]
+fn every_group_is_listed() {
+    let files = std::fs::read_dir(group::folder()).unwrap();
+    for path in files.map(|file| file.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert!(GROUPS.contains(&name), "add {name} to `groups!`");
+    }
+}
