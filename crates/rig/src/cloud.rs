@@ -157,6 +157,14 @@ impl Cloud {
         self.request("GET", path, &[("Host", domain)], "")
     }
 
+    /// Invokes a function, by any of its names, with an empty event.
+    #[track_caller]
+    pub fn invoke(&self, function: &str) -> Reply {
+        let function = function.replace(':', "%3A");
+        let path = format!("/2015-03-31/functions/{function}/invocations");
+        self.call("lambda", "POST", &path, "{}")
+    }
+
     /// An AWS call in us-east-1 without an SDK. Neither kind of server checks signatures.
     #[track_caller]
     pub fn call(&self, service: &str, method: &str, path: &str, body: &str) -> Reply {

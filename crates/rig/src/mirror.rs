@@ -57,6 +57,12 @@ impl Provider {
         format!("terraform {{\n  required_providers {{\n{providers}  }}\n}}\n")
     }
 
+    /// `AWS_ENDPOINT_URL` came in the course of 5.x.
+    pub(crate) fn ignores_endpoint_variables(self) -> bool {
+        self.official_version()
+            .is_some_and(|version| version.starts_with(['3', '4']))
+    }
+
     pub(crate) fn official_version(self) -> Option<&'static str> {
         match self {
             Self::Ours => None,
@@ -64,6 +70,24 @@ impl Provider {
             Self::OfficialRelease(version) => Some(version),
         }
     }
+}
+
+/// A provider block that sends an old release's calls to `endpoint`.
+pub(crate) fn endpoint_settings(endpoint: &str) -> String {
+    let services = [
+        "cloudfront",
+        "cloudwatchlogs",
+        "ec2",
+        "iam",
+        "lambda",
+        "s3",
+        "sts",
+    ];
+    let endpoints = services.map(|service| format!("    {service} = \"{endpoint}\"\n"));
+    format!(
+        "provider \"aws\" {{\n  skip_get_ec2_platforms = true\n  skip_metadata_api_check = true\n  endpoints {{\n{}  }}\n}}\n",
+        endpoints.concat()
+    )
 }
 
 pub(crate) struct Mirror {

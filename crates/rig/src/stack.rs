@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tempfile::TempDir;
 
-use crate::mirror::Mirror;
+use crate::mirror::{Mirror, endpoint_settings};
 use crate::{Cli, Cloud, Install, Plan, Provider, Run, Running, stamping_handler, tools, zip};
 
 /// A temporary folder that starts with `versions.tf` and three zips: `v1.zip` and `v2.zip` (see
@@ -90,6 +90,14 @@ impl Stack {
         &self.setup.cli
     }
 
+    pub fn cloud(&self) -> &Cloud {
+        &self.cloud
+    }
+
+    pub fn provider(&self) -> Provider {
+        self.setup.provider
+    }
+
     pub fn folder(&self) -> PathBuf {
         self.root.path().join("stack")
     }
@@ -155,7 +163,11 @@ impl Stack {
     pub fn require(&mut self, provider: Provider) {
         self.setup.provider = provider;
         tools::required(self.mirror().stock(provider, self.cloud.programs()));
-        self.write("versions.tf", provider.requirements());
+        let mut versions = provider.requirements();
+        if provider.ignores_endpoint_variables() {
+            versions += &endpoint_settings(&self.cloud.endpoint());
+        }
+        self.write("versions.tf", versions);
         self.initialized = false.into();
     }
 
@@ -328,6 +340,10 @@ impl Stack {
                 format!("http://localhost:{port}"),
             );
             command.env("HTTP_PROXY", self.cloud.endpoint());
+        }
+        if self.setup.provider.ignores_endpoint_variables() {
+            // A service that `versions.tf` forgot must not reach AWS.
+            command.env("HTTPS_PROXY", self.cloud.endpoint());
         }
         for (name, value) in &self.env {
             match value {
