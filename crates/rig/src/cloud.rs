@@ -29,7 +29,7 @@ pub struct Simulator {
 
 impl Simulator {
     /// Longer than any scenario, unless it calls [`Cloud::drain_replicas`].
-    pub(crate) const REPLICA_LIFETIME: u64 = 10_000_000;
+    pub const REPLICA_LIFETIME: u64 = 10_000_000;
 
     pub fn set(mut self, settings: &[&str]) -> Self {
         self.settings

@@ -143,6 +143,10 @@ impl Running {
         }
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.wait(Duration::ZERO)
+    }
+
     /// Presses Ctrl-C.
     pub fn interrupt(&mut self) -> &mut Self {
         self.signal(libc::SIGINT);
@@ -208,7 +212,7 @@ impl Running {
     }
 
     fn signal(&mut self, signal: i32) {
-        if !self.wait(Duration::ZERO) {
+        if !self.has_ended() {
             // SAFETY: `kill` takes no pointers, and the group is that of our own live child.
             unsafe { libc::kill(-self.pid, signal) };
         }

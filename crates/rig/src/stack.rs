@@ -292,8 +292,14 @@ impl Stack {
         match self.setup.provider {
             Provider::Ours => self.start_checked(args),
             // The official provider's inconsistencies are not ours to judge.
-            _ => Running::start(self.core(args)),
+            _ => self.start_unchecked(args),
         }
+    }
+
+    /// Starts a command without core's log.
+    #[track_caller]
+    pub fn start_unchecked(&self, args: &[&str]) -> Running {
+        Running::start(self.core(args))
     }
 
     /// Starts a command that fails the test if core tolerates an inconsistent result from any provider.

@@ -18,7 +18,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
         Profile::Debug => ("dev", "debug"),
         Profile::Release => ("release", "release"),
     };
-    succeed(cargo("build").args(["--package", "awsedge", "--profile", name]))?;
+    succeed(cargo("build").args(["--workspace", "--profile", name]))?;
     Ok(awsedge_rig::programs().with_file_name(folder))
 }
 

@@ -1,6 +1,8 @@
 //! Project chores: `cargo xtask --help`.
 
+mod bench;
 mod cargo;
+mod demo;
 mod suites;
 
 use anyhow::Result;
@@ -9,12 +11,21 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build everything, and play the three stories against the simulator
+    Demo,
     /// Run the tests
     Test(suites::Options),
+    /// Inject every fault into every AWS call of the examples and of each type
+    Faults(suites::FaultOptions),
+    /// Measure us beside hashicorp/aws, which it fetches
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Demo => demo::run(),
         Task::Test(options) => suites::run(&options),
+        Task::Faults(options) => suites::run_faults(&options),
+        Task::Bench(options) => bench::run(&options),
     }
 }

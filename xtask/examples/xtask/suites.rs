@@ -1,4 +1,6 @@
-//! `cargo xtask test`: the two suites.
+//! `cargo xtask test` and `cargo xtask faults`.
+
+use std::process::Command;
 
 use anyhow::Result;
 use awsedge_rig::{Cli, tools};
@@ -7,35 +9,57 @@ use crate::cargo::{cargo, succeed};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run the second suite, which compares us with hashicorp/aws and fetches it (several gigabytes)
+    /// Run the second suite, which needs hashicorp/aws and ministack, and fetches them (5 GB)
     #[arg(long)]
     official: bool,
     /// Run only the tests whose names hold this
     filter: Option<String>,
 }
 
+#[derive(clap::Args)]
+pub struct FaultOptions {
+    /// Run only the cases whose names hold this, such as `lambda-at-edge/update` or `/deny`
+    #[arg(default_value = "/")]
+    filter: String,
+    /// Run only this many cycles of create, update and destroy for each configuration
+    #[arg(long)]
+    sample: Option<usize>,
+    /// Which cases the sample draws
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
 pub fn run(options: &Options) -> Result<()> {
+    let mut test = cargo_test()?;
+    if options.official {
+        test.args(["--test", "it", "--", "--ignored"]);
+    } else {
+        test.arg("--");
+    }
+    succeed(test.args(&options.filter))
+}
+
+pub fn run_faults(options: &FaultOptions) -> Result<()> {
+    let mut test = cargo_test()?;
+    test.env("AWSEDGE_FAULTS", &options.filter)
+        .env(
+            "AWSEDGE_SAMPLE",
+            options.sample.unwrap_or(usize::MAX).to_string(),
+        )
+        .env("AWSEDGE_SEED", options.seed.to_string());
+    succeed(test.args(["--test", "it", "--", "--nocapture", "fault_matrix"]))
+}
+
+fn cargo_test() -> Result<Command> {
     let cli = Cli::find()?;
-    let node = tools::node()?;
     eprintln!("Testing with {}", cli.program.display());
     let mut test = cargo("test");
-    test.env("PATH", tools::path_with(&node))
+    test.env("PATH", tools::path_with(&tools::node()?))
         .args(["--workspace", "--no-fail-fast"]);
-    if options.official {
-        test.args([
-            "--test",
-            "it",
-            "--",
-            "--ignored",
-            options.filter.as_deref().unwrap_or("official"),
-        ]);
-    } else {
-        test.arg("--").args(&options.filter);
-    }
     // Scenarios spend most of their time waiting for the simulator's clock.
     if std::env::var_os("RUST_TEST_THREADS").is_none() {
         let cores = std::thread::available_parallelism()?.get();
         test.env("RUST_TEST_THREADS", (3 * cores).min(12).to_string());
     }
-    succeed(&mut test)
+    Ok(test)
 }
