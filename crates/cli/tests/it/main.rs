@@ -8,3 +8,5 @@ pub mod configs;
 
 mod differential;
 mod harness;
+mod stories;
+mod truth;

@@ -1,11 +1,11 @@
 //! Compares what two simulators hold, leaving out what AWS picks at random or by the clock.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use awsedge_rig::Stack;
 use serde_json::Value;
 
 use super::findings;
-use super::handover::Side;
 
 /// Attributes whose values AWS or the provider makes up.
 const MADE_UP: &[&str] = &[
@@ -36,34 +36,46 @@ const ORDERED: &[&str] = &[
     "EntryPoint",
 ];
 
-/// Each as `<arn>.<field>: <official's> -> <ours>`.
-pub fn differences(official: &Side, ours: &Side) -> Vec<String> {
-    let mut text = serde_json::to_string(&ours.cloud.objects()).unwrap();
-    for (mine, theirs) in made_up_pairs(official, ours) {
-        text = text.replace(&mine, &theirs);
-    }
-    let mine = settled(&serde_json::from_str(&text).unwrap(), false);
-    let theirs = settled(
-        &serde_json::to_value(official.cloud.objects()).unwrap(),
-        false,
-    );
-    let arns: BTreeSet<_> = [&mine, &theirs]
-        .into_iter()
-        .flat_map(|objects| objects.as_object().unwrap().keys())
-        .collect();
-    arns.into_iter()
-        .flat_map(|arn| findings::differences(arn, &theirs[arn], &mine[arn]))
-        .collect()
+/// What a stack's simulator and its state hold at one moment.
+pub struct Effect {
+    objects: Value,
+    instances: BTreeMap<String, Value>,
 }
 
-/// `(ours, official's)` for the same resource, the longest first.
-fn made_up_pairs(official: &Side, ours: &Side) -> Vec<(String, String)> {
-    let theirs = official.stack.instances();
+impl Effect {
+    pub fn of(stack: &Stack) -> Self {
+        Self {
+            objects: stack.cloud().objects().into_iter().collect(),
+            instances: stack.instances(),
+        }
+    }
+
+    /// Each as `<arn>.<field>: <here> -> <in the other>`.
+    pub fn differences(&self, other: &Self) -> Vec<String> {
+        let mut text = other.objects.to_string();
+        for (theirs, mine) in made_up_pairs(other, self) {
+            text = text.replace(&theirs, &mine);
+        }
+        let theirs = settled(&serde_json::from_str(&text).unwrap(), false);
+        let mine = settled(&self.objects, false);
+        let arns: BTreeSet<_> = [&mine, &theirs]
+            .into_iter()
+            .flat_map(|objects| objects.as_object().unwrap().keys())
+            .collect();
+        arns.into_iter()
+            .flat_map(|arn| findings::differences(arn, &mine[arn], &theirs[arn]))
+            .collect()
+    }
+}
+
+/// What each side has for the same attribute of the same resource, the longest first.
+fn made_up_pairs(left: &Effect, right: &Effect) -> Vec<(String, String)> {
     let mut pairs = Vec::new();
-    for (address, instance) in ours.stack.instances() {
+    for (address, instance) in &left.instances {
         for name in MADE_UP {
-            let other = theirs
-                .get(&address)
+            let other = right
+                .instances
+                .get(address)
                 .and_then(|other| other["attributes"][name].as_str());
             if let (Some(mine), Some(other)) = (instance["attributes"][name].as_str(), other)
                 && mine != other

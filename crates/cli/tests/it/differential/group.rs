@@ -90,6 +90,12 @@ impl Group {
     }
 }
 
+/// `broad.hcl`, which says what its stages are for.
+pub fn broad_stack(stage: &str) -> String {
+    let stages = ["v3", "v4", "v5", "first", "second"];
+    at_stage(include_str!("broad.hcl"), stage, &stages)
+}
+
 pub fn folder() -> PathBuf {
     awsedge_rig::repository().join("crates/cli/tests/it/differential/groups")
 }

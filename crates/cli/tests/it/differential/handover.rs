@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 use awsedge_rig::{Cli, Cloud, Provider, Run, Setup, Stack};
 use regex_lite::Regex;
 
+use super::effect::Effect;
 use super::findings::{Findings, differences};
 use super::group::Group;
 use super::lifecycle::{STAGES, pending_changes};
-use super::{effect, schema};
+use super::schema;
 
 pub fn check(group: &Group) {
     let mut findings = Findings::excusing(group.directives("differs"));
@@ -28,7 +29,7 @@ pub fn check(group: &Group) {
         );
         findings.add(
             &format!("effect of {name}"),
-            effect::differences(&official, &ours),
+            Effect::of(&official.stack).differences(&Effect::of(&ours.stack)),
         );
 
         let heir = official.hand_to(Provider::Ours);
@@ -51,9 +52,9 @@ pub fn check(group: &Group) {
 }
 
 /// One provider, and its own AWS.
-pub struct Side {
-    pub cloud: Cloud,
-    pub stack: Stack,
+struct Side {
+    cloud: Cloud,
+    stack: Stack,
     provider: Provider,
 }
 

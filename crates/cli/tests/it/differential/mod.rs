@@ -5,17 +5,19 @@
 //! - `lifecycle`, with our provider alone, in the first suite;
 //! - `official`, in the second: state both ways, `moved`, and the same effect on AWS.
 
-mod effect;
-mod findings;
-mod group;
+pub mod effect;
+pub mod findings;
+pub mod group;
 mod handover;
 mod imports;
-mod lifecycle;
+pub mod lifecycle;
+mod ministack;
 mod schema;
+mod upgrades;
 
 macro_rules! groups {
     ($($name:ident,)*) => {
-        const GROUPS: &[&str] = &[$(stringify!($name)),*];
+        pub const GROUPS: &[&str] = &[$(stringify!($name)),*];
         $(mod $name {
             use super::group::Group;
 

@@ -1,0 +1,46 @@
+//! Where nobody knows what AWS does, the simulator has a switch. The stories hold under each.
+
+use awsedge_rig::{Cloud, Setup, check_each};
+use awsedge_sim::{Kind, Setting, Settings};
+
+#[test]
+fn the_stories_hold_under_each_switch() {
+    let switches: Vec<_> = Settings::table().flat_map(other_values).collect();
+    check_each(&switches, |switch| play(&Cloud::with(&[switch])));
+}
+
+/// Each `KEY=VALUE` that changes what happens, and not merely how long it takes.
+fn other_values(setting: &Setting) -> Vec<String> {
+    let values = match setting.kind {
+        Kind::Flag => &["true", "false"],
+        Kind::Choice(choices) => choices,
+        // A lag that is off by default. On the tests' clock this is a third of a second.
+        Kind::Seconds if setting.default == "0" => &["100"][..],
+        Kind::Seconds | Kind::Count | Kind::Rate => &[],
+    };
+    let others = values.iter().filter(|value| **value != setting.default);
+    others
+        .map(|value| format!("{}={value}", setting.key))
+        .collect()
+}
+
+fn play(cloud: &Cloud) {
+    let stack = cloud.stack_of_stories(Setup::default());
+    let examples = stack.stories();
+    let serving = || examples.map(|example| example.serving());
+    stack.apply_again();
+    assert_eq!(serving(), ["1"; 3]);
+
+    for example in examples {
+        example.release("2");
+    }
+    stack.write("terraform.tfvars", r#"edge_name = "renamed""#);
+    stack.apply_again();
+    assert_eq!(serving(), ["2"; 3]);
+    stack.assert_no_changes();
+
+    stack.destroy();
+    cloud.drain_replicas();
+    cloud.sweep();
+    cloud.assert_empty();
+}
