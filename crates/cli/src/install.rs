@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-
-use crate::cli_config::{Flavor, home, path_variable};
-use crate::platform;
+use awsedge_overlay::cli_config::{Flavor, explicit_mirrors, home, path_variable};
+use awsedge_overlay::launch::{PLUGIN, plugin_beside_us};
+use awsedge_overlay::platform;
 
 /// Put the plugin where Terraform and OpenTofu find it
 ///
@@ -50,23 +50,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 const SOURCE: &str = "terraform.local/awsedge/awsedge";
-const PLUGIN: &str = "terraform-provider-awsedge";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 enum Outcome {
     Wrote(PathBuf),
     Present(PathBuf),
-}
-
-fn plugin_beside_us() -> Result<PathBuf> {
-    let us = std::env::current_exe().and_then(fs::canonicalize)?;
-    let plugin = us.with_file_name(format!("{PLUGIN}{EXE_SUFFIX}"));
-    anyhow::ensure!(
-        plugin.is_file(),
-        "there is no plugin at {}: keep both programs of the release in one folder",
-        plugin.display()
-    );
-    Ok(plugin)
 }
 
 fn user_mirror() -> Option<PathBuf> {
@@ -136,22 +124,18 @@ fn build_number(version: &str) -> Option<u32> {
 
 /// A `provider_installation` block turns the CLIs' own search off.
 fn mirror_advice(mirror: &Path, searched: bool) -> String {
-    let says =
-        |path: &PathBuf, word: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(word));
-    let files = [Flavor::Terraform, Flavor::OpenTofu]
-        .map(Flavor::config_files)
-        .concat();
+    let files = Flavor::ALL.map(Flavor::config_files).concat();
     let explicit = files
         .iter()
-        .find(|path| says(path, "provider_installation"));
+        .find_map(|file| Some((file, explicit_mirrors(file)?)));
     let path = serde_json::Value::from(mirror.to_string_lossy());
     let methods = format!(
         "  filesystem_mirror {{\n    path    = {path}\n    include = [\"{SOURCE}\"]\n  }}\n  \
          direct {{\n    exclude = [\"{SOURCE}\"]\n  }}\n"
     );
     match explicit {
-        Some(file) if says(file, &path.to_string()) => String::new(),
-        Some(file) => format!(
+        Some((_, mirrors)) if mirrors.iter().any(|listed| listed == mirror) => String::new(),
+        Some((file, _)) => format!(
             "\n{} has a provider_installation block, so only the places in it are searched.\n\
              Add this mirror to it, and the exclusion to its direct method if it has one:\n\n{methods}",
             file.display()

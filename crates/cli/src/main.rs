@@ -1,8 +1,7 @@
 //! The `awsedge` command.
 
-mod cli_config;
 mod install;
-mod platform;
+mod run;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -30,6 +29,7 @@ Set TF_LOG=debug to see the provider's log among the CLI's own.";
 #[derive(Subcommand)]
 enum Command {
     Install(install::Args),
+    Run(run::Args),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(awsedge completions bash)")]
     Completions {
@@ -39,7 +39,11 @@ enum Command {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    run(Cli::parse().command).await.unwrap_or_else(|error| {
+    let outcome = match awsedge_overlay::launch::play_supporting_part() {
+        Some(outcome) => outcome,
+        None => run(Cli::parse().command).await,
+    };
+    outcome.unwrap_or_else(|error| {
         let reader_left = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         if !error.downcast_ref().is_some_and(reader_left) {
             eprintln!("{} {error:#}", error_label());
@@ -51,6 +55,7 @@ async fn main() -> ExitCode {
 async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install(args) => install::run(args),
+        Command::Run(args) => run::run(&args),
         Command::Completions { shell } => print_completions(shell),
     }
 }

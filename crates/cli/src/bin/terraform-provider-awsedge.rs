@@ -7,7 +7,7 @@ use tfplugin::transport::{self, Error};
 #[tokio::main]
 async fn main() {
     // Leaves without dropping the runtime, which would wait for work that nobody wants any more.
-    match transport::serve(handler()).await {
+    match transport::serve(awsedge_overlay::proxy::around(handler())).await {
         Ok(()) => exit(0),
         Err(Error::RunByHand) => eprintln!(
             "terraform-provider-awsedge {} is a provider plugin for AWS Lambda and CloudFront.\n\

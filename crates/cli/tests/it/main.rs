@@ -8,5 +8,6 @@ pub mod configs;
 
 mod differential;
 mod harness;
+mod overlay;
 mod stories;
 mod truth;

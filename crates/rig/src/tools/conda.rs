@@ -37,7 +37,7 @@ pub fn install(client: &Path, tool: Tool, version: &str, folder: &Path) -> Resul
         "--channel",
         "conda-forge",
     ]);
-    if tool == Tool::OfficialProvider {
+    if matches!(tool, Tool::OfficialProvider | Tool::Terragrunt) {
         // It would bring a Terraform of its own.
         command.arg("--no-deps");
     }

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 pub enum Tool {
     Terraform,
     Tofu,
+    Terragrunt,
     Node,
     OfficialProvider,
 }
@@ -104,7 +105,7 @@ impl Tool {
         match self {
             Self::Tofu => "opentofu",
             Self::Node => "nodejs",
-            Self::Terraform | Self::OfficialProvider => self.program(),
+            Self::Terraform | Self::Terragrunt | Self::OfficialProvider => self.program(),
         }
     }
 
@@ -112,6 +113,7 @@ impl Tool {
         match self {
             Self::Terraform => "terraform",
             Self::Tofu => "tofu",
+            Self::Terragrunt => "terragrunt",
             Self::Node => "node",
             Self::OfficialProvider => "terraform-provider-aws",
         }

@@ -1,6 +1,7 @@
 //! Installs a tool from its maker's release archive.
 
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -34,6 +35,13 @@ impl Release {
             Tool::Terraform | Tool::OfficialProvider => {
                 zipped(format!("https://releases.hashicorp.com/{name}/{version}"))
             }
+            Tool::Terragrunt => Self {
+                url: format!(
+                    "https://github.com/gruntwork-io/terragrunt/releases/download/v{version}"
+                ),
+                archive: format!("{name}_{}", platform()),
+                checksums: "SHA256SUMS".to_owned(),
+            },
             Tool::Node => {
                 let platform = platform().replace('_', "-").replace("amd64", "x64");
                 Self {
@@ -65,6 +73,11 @@ impl Release {
         self.verify(&fs::read(&archive)?, &checksums)?;
         if self.archive.ends_with(".zip") {
             return Ok(zip::ZipArchive::new(File::open(archive)?)?.extract(folder)?);
+        }
+        // A release may be the bare program, as `<name>_<platform>`.
+        if let Some(name) = self.archive.strip_suffix(&format!("_{}", platform())) {
+            fs::set_permissions(&archive, fs::Permissions::from_mode(0o755))?;
+            return Ok(fs::rename(archive, folder.join(name))?);
         }
         succeed(
             Command::new("tar")

@@ -1,7 +1,9 @@
 //! Where Terraform and OpenTofu keep the user's own settings.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use crate::hcl::Body;
 
 /// The two CLIs, which look in slightly different places.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +13,27 @@ pub enum Flavor {
 }
 
 impl Flavor {
+    pub const ALL: [Self; 2] = [Self::Terraform, Self::OpenTofu];
+
+    /// Goes by the program's name, which may go on with a version: `terraform`, `tofu-1.9`.
+    pub fn of(program: &Path) -> Option<Self> {
+        let name = program.file_name()?.to_str()?.to_lowercase();
+        let name = name.trim_start_matches("open").trim_end_matches(".exe");
+        Self::ALL.into_iter().find(|flavor| {
+            name.strip_prefix(flavor.command()).is_some_and(|rest| {
+                let version = rest.trim_start_matches(['-', '_', '@', 'v']);
+                rest.is_empty() || version.starts_with(|first: char| first.is_ascii_digit())
+            })
+        })
+    }
+
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::OpenTofu => "tofu",
+        }
+    }
+
     /// The files that the CLI would read, in its order. Naming one in the environment hides the rest.
     pub fn config_files(self) -> Vec<PathBuf> {
         if let Some(named) = named_config_file() {
@@ -68,6 +91,19 @@ impl Flavor {
     }
 }
 
+/// The filesystem mirrors of a file's `provider_installation` block, if it has such a block.
+pub fn explicit_mirrors(file: &Path) -> Option<Vec<PathBuf>> {
+    let body = Body::read(file).ok()?;
+    let installation = body.all("provider_installation").next()?;
+    let mirrors = installation.all("filesystem_mirror");
+    Some(
+        mirrors
+            .flat_map(|mirror| mirror.texts("path"))
+            .map(PathBuf::from)
+            .collect(),
+    )
+}
+
 /// An environment variable that holds a path. Empty counts as unset.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
@@ -85,4 +121,25 @@ pub fn home() -> Option<PathBuf> {
 
 fn named_config_file() -> Option<PathBuf> {
     path_variable("TF_CLI_CONFIG_FILE").or_else(|| path_variable("TERRAFORM_CONFIG"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cli_is_known_by_its_name() {
+        for (program, flavor) in [
+            ("/usr/bin/terraform", Some(Flavor::Terraform)),
+            ("Terraform.exe", Some(Flavor::Terraform)),
+            ("terraform_v1.5.7", Some(Flavor::Terraform)),
+            ("tofu-1.9", Some(Flavor::OpenTofu)),
+            ("opentofu", Some(Flavor::OpenTofu)),
+            ("terragrunt", None),
+            ("./terraform-apply.sh", None),
+            ("tofuenv", None),
+        ] {
+            assert_eq!(Flavor::of(Path::new(program)), flavor, "{program}");
+        }
+    }
 }
