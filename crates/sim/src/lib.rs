@@ -13,6 +13,7 @@ mod faults;
 mod iam;
 mod ids;
 mod journal;
+mod js;
 mod lambda;
 mod rates;
 mod server;

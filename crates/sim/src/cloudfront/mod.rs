@@ -1,40 +1,127 @@
 //! CloudFront's control plane, and the key value store's data plane.
+//!
+//! Every type of object is a [`kind::Kind`]: a row that gives its routes, the shape of its XML, its
+//! error codes and its own rules. `crud` and `writes` do the rest for all of them.
 
-use crate::api::{Caller, Operation, Request};
-use crate::error::{ApiError, ApiResult};
-use crate::settings::Setting;
+mod crud;
+pub mod distribution;
+mod field_encryption;
+pub mod function;
+pub mod invalidation;
+mod key_value_store;
+mod keys;
+mod kind;
+mod managed_policies;
+mod monitoring;
+mod network;
+pub mod object;
+mod origin_access;
+mod paging;
+pub mod policies;
+mod realtime_log;
+mod resource_policy;
+mod routing;
+mod settings;
+mod shape;
+mod signing_keys;
+mod state;
+mod tags;
+pub mod tenancy;
+mod writes;
+pub mod xml;
+
+use serde_json::json;
+
+pub use keys::route as route_key_value_store;
+pub use routing::operation as route;
+pub use settings::SETTINGS;
+pub use state::State;
+
+use crate::api::{Caller, Operation};
 use crate::world::{Dump, World};
 
-pub const DISTRIBUTION_DEPLOY: Setting = Setting::seconds(
-    "distribution_deploy",
-    "240",
-    "How long a distribution is InProgress after a change.",
-);
-pub const FUNCTION_PUBLISH: Setting = Setting::seconds(
-    "function_publish",
-    "60",
-    "How long a published CloudFront Function is IN_PROGRESS.",
-);
-pub const SETTINGS: &[&Setting] = &[&DISTRIBUTION_DEPLOY, &FUNCTION_PUBLISH];
-
-/// Cloned before a write when reads lag, so large values belong behind an `Arc` or in `Bytes`.
-#[derive(Clone, Default)]
-pub struct State {}
-
-pub fn route(request: &Request) -> ApiResult<Operation> {
-    Err(ApiError::not_simulated(&request.path))
-}
-
-pub fn route_key_value_store(request: &Request) -> ApiResult<Operation> {
-    Err(ApiError::not_simulated(&request.path))
-}
-
 /// Whether the rate limits let this call through.
-pub fn admit(_world: &mut World, _operation: &Operation, _caller: &Caller) -> bool {
-    true
+pub fn admit(world: &mut World, operation: &Operation, caller: &Caller) -> bool {
+    let limit = match operation.write {
+        true if operation.name.starts_with("CreateInvalidation") => &settings::INVALIDATION_RATE,
+        true => &settings::WRITE_RATE,
+        false => &settings::READ_RATE,
+    };
+    let rate = world.settings.number(limit);
+    let burst = world.settings.number(&settings::BURST).max(1.0);
+    world.admit(format!("{} {}", limit.key, caller.account), rate, burst)
 }
 
 /// Completes whatever is due by `world.now`. Runs each time the world is locked.
-pub fn settle(_world: &mut World) {}
+pub fn settle(world: &mut World) {
+    // In order of time, since two distributions may hand a Lambda@Edge version between them.
+    while let Some(object) = next_due(world) {
+        let (arn, kind) = (object.arn.clone(), object.kind);
+        let (now, mut arrived) = (world.now, None);
+        world
+            .cloudfront
+            .edit(&arn, |object| arrived = object.rollout.advance(now));
+        let Some(time) = arrived else { break };
+        world.became_live(&arn, "deployed", time);
+        if *kind == distribution::DISTRIBUTION {
+            distribution::hold_replicas(world, &arn, time);
+        }
+    }
+    invalidation::settle(world);
+}
 
-pub fn dump(_world: &World, _dump: &mut Dump) {}
+pub fn dump(world: &World, dump: &mut Dump) {
+    for object in world.cloudfront.objects.values() {
+        let attached = &object.attached;
+        let mut shown = object.show(world, object.kind.view).to_json();
+        let extras = [
+            (
+                "Tags",
+                Some(&object.tags)
+                    .filter(|tags| !tags.is_empty())
+                    .map(|tags| json!(tags)),
+            ),
+            (
+                "Keys",
+                attached.keys.as_ref().map(|keys| json!(*keys.items)),
+            ),
+            (
+                "Code",
+                function::code(object.config()).map(|code| json!(code)),
+            ),
+            (
+                "LiveCode",
+                attached
+                    .published
+                    .as_ref()
+                    .map(|live| json!(function::code(&live.version.config))),
+            ),
+            (
+                "MonitoringSubscription",
+                attached.monitoring.as_ref().map(xml::Xml::to_json),
+            ),
+            (
+                "ResourcePolicy",
+                attached
+                    .resource_policy
+                    .as_ref()
+                    .map(|policy| json!(policy)),
+            ),
+        ];
+        for (name, value) in extras {
+            if let Some(value) = value {
+                shown[name] = value;
+            }
+        }
+        dump.add(object.kind.name, &object.arn, shown);
+    }
+}
+
+fn next_due(world: &World) -> Option<&object::Object> {
+    let objects = world.cloudfront.objects.values();
+    let due = objects.filter_map(|object| Some((object.rollout.pending.front()?.0, object)));
+    let first = due
+        .filter(|(time, _)| *time <= world.now)
+        .min_by_key(|(time, _)| *time);
+    first.map(|(_, object)| object)
+}

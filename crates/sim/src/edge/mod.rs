@@ -16,3 +16,21 @@ pub fn serves(_world: &World, _host: &str) -> bool {
 pub async fn serve(_shared: &Arc<Shared>, _request: Request) -> Reply {
     Reply::new(403)
 }
+
+pub mod headers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    ViewerRequest,
+    OriginRequest,
+    OriginResponse,
+    ViewerResponse,
+}
+
+/// Drops what an invalidation names from the cache of the distribution or tenant `arn`.
+pub fn invalidate(
+    _world: &mut World,
+    _arn: &str,
+    _invalidation: &crate::cloudfront::invalidation::Invalidation,
+) {
+}
