@@ -3,6 +3,7 @@
 use http::{HeaderMap, HeaderName, HeaderValue};
 
 use super::Stage;
+use crate::api::Reply;
 
 /// Whether CloudFront keeps a header from functions, and refuses it from them.
 pub fn is_forbidden(name: &str) -> bool {
@@ -44,6 +45,17 @@ pub fn check_generated(headers: &HeaderMap) -> Result<(), String> {
     match headers.keys().find(|name| is_forbidden(name.as_str())) {
         Some(name) => Err(format!("it adds the forbidden header {name}")),
         None => Ok(()),
+    }
+}
+
+/// Checks the size of a response whose body a function made.
+pub fn check_size(stage: Stage, reply: &Reply) -> Result<(), String> {
+    match size(&reply.headers) + reply.body.len() {
+        size if size > stage.size_limit() => Err(format!(
+            "the response has {size} bytes, and may have {}",
+            stage.size_limit()
+        )),
+        _ => Ok(()),
     }
 }
 
@@ -103,4 +115,12 @@ pub fn title_case(name: &str) -> String {
             }
         })
         .collect()
+}
+
+/// The bytes of all names and values.
+pub fn size(headers: &HeaderMap) -> usize {
+    headers
+        .iter()
+        .map(|(name, value)| name.as_str().len() + value.len())
+        .sum()
 }

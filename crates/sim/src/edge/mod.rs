@@ -1,24 +1,35 @@
-//! Viewer traffic.
+//! Viewer traffic, answered from each distribution's deployed configuration.
+//!
+//! `site` finds what is deployed for a host, and `visit` takes a request through it.
+
+mod cache;
+mod cloudfront_function;
+mod failure;
+mod forwarding;
+pub mod headers;
+mod lambda_function;
+mod origin;
+mod response_policy;
+mod signed;
+mod site;
+mod visit;
 
 use std::sync::Arc;
 
 use crate::api::{Reply, Request};
+use crate::cloudfront::invalidation::Invalidation;
 use crate::world::{Shared, World};
+use failure::Failure;
+use visit::Visit;
 
 #[derive(Default)]
-pub struct State {}
-
-/// Whether `host` is a distribution's domain name or alias.
-pub fn serves(_world: &World, _host: &str) -> bool {
-    false
+pub struct State {
+    cache: cache::Cache,
+    /// How many requests a continuous deployment policy has weighed.
+    weighed: u64,
 }
 
-pub async fn serve(_shared: &Arc<Shared>, _request: Request) -> Reply {
-    Reply::new(403)
-}
-
-pub mod headers;
-
+/// The events on which a function can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     ViewerRequest,
@@ -27,10 +38,71 @@ pub enum Stage {
     ViewerResponse,
 }
 
+/// Whether `host` is a distribution's domain name or alias, or a tenant's domain.
+pub fn serves(world: &World, host: &str) -> bool {
+    site::holder(world, host).is_some()
+}
+
+pub async fn serve(shared: &Arc<Shared>, request: Request) -> Reply {
+    let asked = format!("{} {}{}", request.method, request.host, request.path);
+    let (id, is_head) = (request.id.clone(), request.method == http::Method::HEAD);
+    let mut notes = Vec::new();
+    let site = site::Site::find(&mut shared.world(), &request);
+    let result = match site {
+        Ok(site) => {
+            Visit::new(shared, &site, &request, &mut notes)
+                .answer(request)
+                .await
+        }
+        Err(failure) => Err(failure),
+    };
+    let mut reply = result.unwrap_or_else(|failure: Failure| {
+        notes.push(format!("error: {}", failure.cause));
+        failure.page(&id)
+    });
+    // A function may have replaced the body.
+    if !(is_head && reply.body.is_empty()) {
+        reply.headers.remove("content-length");
+    }
+    let line = format!("{asked} {} | {}", reply.status.as_u16(), notes.join(" | "));
+    shared.print(&printable(&line));
+    reply
+        .header("via", VIA)
+        .header("x-amz-cf-pop", "SIM1-C1")
+        .header("x-amz-cf-id", &id)
+}
+
 /// Drops what an invalidation names from the cache of the distribution or tenant `arn`.
-pub fn invalidate(
-    _world: &mut World,
-    _arn: &str,
-    _invalidation: &crate::cloudfront::invalidation::Invalidation,
-) {
+pub fn invalidate(world: &mut World, arn: &str, invalidation: &Invalidation) {
+    world.edge.cache.invalidate(arn, invalidation);
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ViewerRequest => "viewer-request",
+            Self::OriginRequest => "origin-request",
+            Self::OriginResponse => "origin-response",
+            Self::ViewerResponse => "viewer-response",
+        }
+    }
+
+    /// The most that a function may generate, or see of a body.
+    fn size_limit(self) -> usize {
+        match self {
+            Self::ViewerRequest | Self::ViewerResponse => 40 << 10,
+            Self::OriginRequest | Self::OriginResponse => 1 << 20,
+        }
+    }
+}
+
+const VIA: &str = "1.1 simulator.cloudfront.net (CloudFront)";
+
+/// Keeps what a function logs on one line, and from steering the terminal.
+fn printable(line: &str) -> String {
+    let show = |letter: char| match letter.is_control() {
+        true => letter.escape_default().to_string(),
+        false => letter.to_string(),
+    };
+    line.chars().map(show).collect()
 }
