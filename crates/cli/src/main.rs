@@ -2,6 +2,7 @@
 
 mod install;
 mod run;
+mod sim;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -30,6 +31,7 @@ Set TF_LOG=debug to see the provider's log among the CLI's own.";
 enum Command {
     Install(install::Args),
     Run(run::Args),
+    Sim(sim::Args),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(awsedge completions bash)")]
     Completions {
@@ -56,6 +58,7 @@ async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install(args) => install::run(args),
         Command::Run(args) => run::run(&args),
+        Command::Sim(args) => sim::run(args).await,
         Command::Completions { shell } => print_completions(shell),
     }
 }

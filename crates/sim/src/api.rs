@@ -8,6 +8,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use percent_encoding::percent_decode_str;
 
 use crate::error::ApiResult;
+use crate::model::Action;
 use crate::world::{Shared, World};
 
 pub const DEFAULT_ACCOUNT: &str = "123456789012";
@@ -57,6 +58,8 @@ pub struct Operation {
 pub enum Handler {
     /// Runs with the world locked, so it takes effect at one instant.
     Locked(fn(&mut World, &Request) -> ApiResult<Reply>),
+    /// Like `Locked`, with the request checked and the reply written by the service's model.
+    Modelled(Action),
     /// Runs users' code, so it takes the lock only while it needs it.
     Unlocked(fn(Arc<Shared>, Request) -> BoxFuture<'static, ApiResult<Reply>>),
 }
@@ -97,6 +100,27 @@ impl Request {
 }
 
 impl Caller {
+    /// The account and region in an ARN.
+    pub fn owning(arn: &str) -> Option<Self> {
+        let mut parts = arn.strip_prefix("arn:")?.split(':').skip(2);
+        Some(Self {
+            region: parts.next()?.into(),
+            account: parts.next()?.into(),
+            access_key: String::new(),
+        })
+    }
+
+    /// The ARN of a resource in the caller's account and region.
+    pub fn arn(&self, service: &str, resource: &str) -> String {
+        let Self {
+            account, region, ..
+        } = self;
+        format!(
+            "arn:{}:{service}:{region}:{account}:{resource}",
+            self.partition()
+        )
+    }
+
     pub fn partition(&self) -> &'static str {
         partition_of(&self.region)
     }

@@ -38,6 +38,10 @@ impl Time {
         (self.0 / 1000) as f64 / 1e3
     }
 
+    pub fn epoch_millis(self) -> i64 {
+        self.0 / 1000
+    }
+
     /// `2026-01-02T03:04:05.678Z`
     pub fn iso(self) -> String {
         self.format("%Y-%m-%dT%H:%M:%S.%3fZ")

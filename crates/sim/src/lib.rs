@@ -15,9 +15,14 @@ mod ids;
 mod journal;
 mod js;
 mod lambda;
+mod logs;
+mod model;
 mod rates;
+mod s3;
 mod server;
 mod settings;
+mod sts;
+mod tags;
 mod world;
 mod xml;
 
@@ -33,6 +38,9 @@ pub use journal::{Call, Change};
 pub use settings::{Kind, Setting, SettingError, Settings};
 use world::Shared;
 
+/// The URL that answers for an origin.
+pub type Origin = http::Uri;
+
 /// Receives one line for each viewer request.
 pub type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -46,7 +54,7 @@ pub struct Options {
     pub seed: u64,
     pub settings: Settings,
     /// An origin's domain name, in lower case, and the URL that answers for it.
-    pub origins: BTreeMap<String, http::Uri>,
+    pub origins: BTreeMap<String, Origin>,
     pub printer: Option<Printer>,
 }
 
@@ -156,5 +164,6 @@ impl Sim {
 impl Drop for Sim {
     fn drop(&mut self) {
         self.server.abort();
+        self.shared.sandboxes.stop();
     }
 }

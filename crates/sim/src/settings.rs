@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{cloudfront, iam, lambda};
+use crate::{cloudfront, iam, lambda, sts};
 
 pub(crate) const RATE_LIMITS: Setting = Setting::flag(
     "rate_limits",
@@ -65,6 +65,7 @@ impl Settings {
             cloudfront::SETTINGS,
             lambda::SETTINGS,
             iam::SETTINGS,
+            sts::SETTINGS,
             SHARED,
         ]
         .into_iter()

@@ -10,14 +10,17 @@ use crate::faults::Faults;
 use crate::ids::Ids;
 use crate::journal::{Change, Journal};
 use crate::rates::Rates;
+use crate::server::claims::Claims;
 use crate::server::lag::Snapshots;
 use crate::settings::{RATE_LIMITS, Settings};
-use crate::{Options, Printer, cloudfront, edge, iam, lambda};
+use crate::{Options, Printer, cloudfront, edge, iam, lambda, logs, sts};
 
 /// What every connection shares.
 pub struct Shared {
     world: Mutex<World>,
     pub origins: BTreeMap<String, http::Uri>,
+    pub sandboxes: lambda::Sandboxes,
+    pub claims: Claims,
     printer: Option<Printer>,
 }
 
@@ -36,6 +39,8 @@ pub struct World {
     pub edge: edge::State,
     pub iam: iam::State,
     pub lambda: lambda::State,
+    pub logs: logs::State,
+    pub sts: sts::State,
 }
 
 /// Collects objects for `/_sim/state`.
@@ -59,10 +64,14 @@ impl Shared {
             edge: Default::default(),
             iam: Default::default(),
             lambda: Default::default(),
+            logs: Default::default(),
+            sts: Default::default(),
         };
         Self {
             world: Mutex::new(world),
             origins: options.origins,
+            sandboxes: Default::default(),
+            claims: Claims::default(),
             printer: options.printer,
         }
     }
@@ -106,6 +115,9 @@ impl World {
     pub fn dump(&self) -> Value {
         let mut dump = Dump::default();
         cloudfront::dump(self, &mut dump);
+        iam::dump(self, &mut dump);
+        lambda::dump(self, &mut dump);
+        logs::dump(self, &mut dump);
         Value::Object(dump.0)
     }
 
@@ -113,12 +125,14 @@ impl World {
     fn settle(&mut self) {
         self.now = self.clock.now();
         cloudfront::settle(self);
+        lambda::settle(self);
     }
 }
 
 impl Dump {
     /// `kind` is the Terraform type without `aws_`, such as `cloudfront_distribution`.
-    pub fn add(&mut self, kind: &str, arn: &str, object: Value) {
+    pub fn add(&mut self, kind: &str, arn: &str, mut object: Value) {
+        crate::model::drop_nulls(&mut object);
         self.0.entry(kind).or_insert(Value::Null)[arn] = object;
     }
 }

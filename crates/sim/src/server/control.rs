@@ -6,13 +6,20 @@ use crate::api::{Reply, Request, form_pairs};
 use crate::faults::Fault;
 use crate::settings::Settings;
 use crate::world::{Shared, World};
+use crate::{lambda, sts};
 
 const USAGE: &str = "the controls are GET /_sim/clock, POST /_sim/advance?seconds=N, GET /_sim/state, \
     GET or POST /_sim/settings?KEY=VALUE, GET, POST or DELETE /_sim/faults, GET or DELETE /_sim/calls, \
-    and GET /_sim/changes";
+    GET /_sim/changes, and GET /_sim/sessions";
 
 pub fn answer(shared: &Shared, request: &Request) -> Reply {
     let name = request.path.trim_start_matches("/_sim").trim_matches('/');
+    if let Some(file_name) = name.strip_prefix("code/") {
+        return match lambda::download(&shared.world(), file_name) {
+            Some(zip) => Reply::new(200).body("application/zip", zip),
+            None => Reply::text(404, "No function or layer has this code."),
+        };
+    }
     let result = match (request.method.as_str(), name) {
         ("GET", "clock") => Ok(clock(&shared.world())),
         ("POST", "advance") => advance(shared, request),
@@ -30,6 +37,7 @@ pub fn answer(shared: &Shared, request: &Request) -> Reply {
             shared.world().journal.clear();
             Ok(json!([]))
         }
+        ("GET", "sessions") => Ok(sts::sessions(&shared.world())),
         ("GET", "changes") => Ok(json!(shared.world().journal.changes())),
         _ => return Reply::json(404, &json!({"error": USAGE})),
     };

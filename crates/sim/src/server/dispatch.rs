@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::claims::Claim;
 use super::{Dropped, lag, signature};
 use crate::api::{Handler, Operation, Reply, Request, Service, decode};
 use crate::error::{ApiError, ApiResult};
 use crate::faults::FaultKind;
 use crate::journal::Call;
+use crate::model::Api;
 use crate::world::{Shared, World};
-use crate::{clock, cloudfront};
+use crate::{clock, cloudfront, iam, lambda, logs, sts};
 
 pub async fn call(shared: &Arc<Shared>, mut request: Request) -> Result<Reply, Dropped> {
     let service;
@@ -53,6 +55,16 @@ fn route(service: Service, request: &Request) -> ApiResult<Operation> {
     match service {
         Service::CloudFront => cloudfront::route(request),
         Service::KeyValueStore => cloudfront::route_key_value_store(request),
+        _ => model(service)?.route(request),
+    }
+}
+
+fn model(service: Service) -> ApiResult<&'static Api> {
+    match service {
+        Service::Iam => Ok(&iam::API),
+        Service::Lambda => Ok(&lambda::API),
+        Service::Logs => Ok(&logs::API),
+        Service::Sts => Ok(&sts::API),
         _ => Err(ApiError::not_simulated(service.name())),
     }
 }
@@ -60,6 +72,7 @@ fn route(service: Service, request: &Request) -> ApiResult<Operation> {
 fn admit(world: &mut World, service: Service, operation: &Operation, request: &Request) -> bool {
     match service {
         Service::CloudFront => cloudfront::admit(world, operation, &request.caller),
+        Service::Lambda => lambda::admit(world, operation, &request.caller),
         _ => true,
     }
 }
@@ -74,32 +87,76 @@ async fn run(
     if !admit(&mut shared.world(), service, operation, request) {
         return Err(ApiError::throttled(service));
     }
-    match operation.handler {
-        Handler::Unlocked(handler) => handler(Arc::clone(shared), request.clone()).await,
-        Handler::Locked(handler) if operation.write => {
-            let world = &mut shared.world();
-            let before = lag::take(world, service);
-            let reply = handler(world, request)?;
-            if let Some(before) = before {
-                lag::keep(world, service, before);
-            }
-            Ok(reply)
+    let _claim = match service {
+        Service::Lambda => begin_lambda_call(shared, operation, request).await?,
+        _ => None,
+    };
+    let reply = match operation.handler {
+        Handler::Unlocked(handler) => handler(Arc::clone(shared), request.clone()).await?,
+        Handler::Locked(handler) => locked(shared, service, operation, fault, |world| {
+            handler(world, request)
+        })?,
+        Handler::Modelled(action) => {
+            let api = model(service)?;
+            let input = api.decode(operation.name, request)?;
+            let output = locked(shared, service, operation, fault, |world| {
+                action(world, &input)
+            })?;
+            api.encode(operation.name, request, output)
         }
-        Handler::Locked(handler) => {
-            let world = &mut shared.world();
-            let stale = match fault {
-                Some(FaultKind::Stale) => lag::before_last_write(world, service),
-                _ => lag::lagging(world, service),
-            };
-            let Some(mut stale) = stale else {
-                return handler(world, request);
-            };
-            stale.swap(world);
-            let result = handler(world, request);
-            stale.swap(world);
-            result
-        }
+    };
+    if service == Service::Lambda && lambda::may_start_warm_up(operation) {
+        // A task of its own, since a client that hangs up must not leave a warm-up undecided.
+        let _ = tokio::spawn(lambda::run_init_code(Arc::clone(shared))).await;
     }
+    Ok(reply)
+}
+
+async fn begin_lambda_call<'a>(
+    shared: &'a Shared,
+    operation: &Operation,
+    request: &Request,
+) -> ApiResult<Option<Claim<'a>>> {
+    lambda::check_request_size(operation, request)?;
+    let Some((function, duration)) = lambda::exclusive(&shared.world(), operation, request) else {
+        return Ok(None);
+    };
+    let claim = shared
+        .claims
+        .take(function)
+        .ok_or_else(lambda::concurrent_update)?;
+    tokio::time::sleep(duration).await;
+    Ok(Some(claim))
+}
+
+/// Runs a handler on the world, or, for a read that lags, on the world as it was.
+fn locked<T>(
+    shared: &Shared,
+    service: Service,
+    operation: &Operation,
+    fault: Option<FaultKind>,
+    handler: impl FnOnce(&mut World) -> ApiResult<T>,
+) -> ApiResult<T> {
+    let world = &mut shared.world();
+    if operation.write {
+        let before = lag::take(world, service);
+        let output = handler(world)?;
+        if let Some(before) = before {
+            lag::keep(world, service, before);
+        }
+        return Ok(output);
+    }
+    let stale = match fault {
+        Some(FaultKind::Stale) => lag::before_last_write(world, service),
+        _ => lag::lagging(world, service),
+    };
+    let Some(mut stale) = stale else {
+        return handler(world);
+    };
+    stale.swap(world);
+    let result = handler(world);
+    stale.swap(world);
+    result
 }
 
 fn finish(

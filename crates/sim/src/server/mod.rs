@@ -1,5 +1,6 @@
 //! The one port: reads a request, and hands it to the edge, the controls or a service.
 
+pub mod claims;
 mod control;
 mod dispatch;
 mod guard;
@@ -22,6 +23,7 @@ use tokio::task::JoinSet;
 use crate::api::{Reply, Request};
 use crate::edge;
 use crate::error::ApiError;
+use crate::lambda::url_traffic;
 use crate::world::Shared;
 
 /// Room for Lambda's largest unpacked code, as one S3 object.
@@ -99,6 +101,11 @@ async fn respond(
 async fn route(shared: &Arc<Shared>, request: Request) -> Result<Reply, Dropped> {
     if edge::serves(&shared.world(), &request.host) {
         return Ok(edge::serve(shared, request).await);
+    }
+    if url_traffic::is_url_host(&request.host)
+        && let Some(reply) = url_traffic::answer(shared, &request, None).await
+    {
+        return Ok(reply);
     }
     if let Err(reason) = guard::check(&request) {
         return Ok(Reply::text(403, &reason));

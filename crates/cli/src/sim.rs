@@ -1,0 +1,112 @@
+//! `awsedge sim`: runs the simulator until it is interrupted.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use awsedge_sim::{Options, Origin, Settings, Sim};
+
+/// Start a local Lambda and CloudFront that serves traffic
+///
+/// One port answers AWS's APIs, viewers' requests to distributions, and the controls under /_sim/.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, after_long_help = long_help())]
+pub struct Args {
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4566")]
+    listen: SocketAddr,
+    /// Run the clock N times as fast as real time
+    #[arg(long, value_name = "N", default_value_t = 1.0)]
+    speed: f64,
+    /// Decides ids, the order of lists, and which calls a fault hits
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Change a setting; --help lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+    /// Send what an origin would get to this URL, not to the built-in echo
+    #[arg(long = "origin", value_name = "HOST=URL", value_parser = origin)]
+    origins: Vec<(String, Origin)>,
+}
+
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let mut settings = Settings::default();
+    for (key, value) in &args.settings {
+        settings.set(key, value)?;
+    }
+    let stop = stop_signal()?;
+    let sim = Sim::start(Options {
+        listen: args.listen,
+        speed: args.speed,
+        seed: args.seed,
+        settings,
+        origins: args.origins.into_iter().collect(),
+        // A reader that has left is no reason to stop serving.
+        printer: Some(Arc::new(|line| drop(writeln!(io::stdout(), "{line}")))),
+    })
+    .await?;
+    writeln!(io::stdout(), "listening on {}", sim.url())?;
+    if !args.listen.ip().is_loopback() {
+        eprintln!(
+            "warning: {} is not a loopback address. The simulator checks no credentials, \
+             so anyone who can reach it can run code on this machine as you.",
+            args.listen.ip()
+        );
+    }
+    stop.await;
+    Ok(ExitCode::SUCCESS)
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  awsedge sim --speed 60
+  awsedge sim --set replica_lifetime=900 --origin app.example.com=http://127.0.0.1:3000
+
+Point a client at it with:
+  export AWS_ENDPOINT_URL=http://127.0.0.1:4566 AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test";
+
+fn long_help() -> String {
+    let mut help =
+        format!("{EXAMPLES}\n\nSettings, with their defaults. Durations are simulated seconds.");
+    for setting in Settings::table() {
+        let (key, default, kind) = (setting.key, setting.default, setting.kind);
+        let _ = write!(help, "\n  {key}={default} ({kind})\n      {}", setting.help);
+    }
+    help
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.into(), value.into()))
+}
+
+fn origin(text: &str) -> Result<(String, Origin), &'static str> {
+    let (host, url) = text.split_once('=').ok_or("write it as HOST=URL")?;
+    let url = url
+        .parse::<Origin>()
+        .ok()
+        .filter(|url| url.scheme_str() == Some("http"));
+    let url = url.ok_or("the URL must be plain HTTP, such as http://127.0.0.1:3000")?;
+    Ok((host.to_ascii_lowercase(), url))
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

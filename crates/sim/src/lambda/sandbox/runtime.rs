@@ -1,0 +1,104 @@
+//! The command that runs a function: its interpreter, and the whole of its environment.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+
+use tokio::process::Command;
+
+use super::{Failure, Program};
+
+pub struct Runtime {
+    interpreter: PathBuf,
+    pub bootstrap_name: &'static str,
+    pub bootstrap: &'static str,
+}
+
+impl Runtime {
+    /// Whichever version is on `PATH` stands in for the one that the function names.
+    pub fn of(program: &Program) -> Result<Self, Failure> {
+        let (command, product, bootstrap_name, bootstrap) = match program.deployment.text("Runtime")
+        {
+            "" => return Err(Failure::Unsupported("running container images".into())),
+            node if node.starts_with("nodejs") => (
+                "node",
+                "Node.js",
+                "bootstrap.cjs",
+                include_str!("bootstrap.cjs"),
+            ),
+            python if python.starts_with("python3") => (
+                "python3",
+                "Python 3",
+                "bootstrap.py",
+                include_str!("bootstrap.py"),
+            ),
+            other => return Err(Failure::Unsupported(format!("running {other} functions"))),
+        };
+        let interpreter = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+            .filter_map(|folder| std::path::absolute(folder.join(format!("{command}{EXE_SUFFIX}"))).ok())
+            .find(|path| path.is_file())
+            .ok_or_else(|| {
+                Failure::Machine(format!(
+                    "The simulator needs `{command}` to run {}. Install {product}, put it on PATH and start the simulator again.",
+                    program.name
+                ))
+            })?;
+        Ok(Self {
+            interpreter,
+            bootstrap_name,
+            bootstrap,
+        })
+    }
+
+    /// `folder` holds the bootstrap, the code in `task`, the layers in `opt`, and `tmp`.
+    pub fn command(&self, program: &Program, folder: &Path) -> Command {
+        let settings = &program.deployment.settings;
+        let paths = |folders: &[PathBuf]| std::env::join_paths(folders).unwrap_or_default();
+        let beside = self.interpreter.parent().unwrap_or(folder).to_owned();
+        let own = settings["Environment"]["Variables"]
+            .as_object()
+            .into_iter()
+            .flatten();
+        let mut command = Command::new(&self.interpreter);
+        command
+            .arg(folder.join(self.bootstrap_name))
+            .current_dir(folder.join("task"))
+            .env_clear()
+            .env(
+                "PATH",
+                paths(&[
+                    beside,
+                    "/usr/bin".into(),
+                    "/bin".into(),
+                    folder.join("opt/bin"),
+                ]),
+            )
+            .env("NODE_PATH", folder.join("opt/nodejs/node_modules"))
+            .env("PYTHONPATH", folder.join("opt/python"))
+            .env("LAMBDA_TASK_ROOT", folder.join("task"))
+            .envs(["HOME", "TMPDIR"].map(|name| (name, folder.join("tmp"))))
+            .envs([
+                ("LANG", "C.UTF-8"),
+                ("TZ", "UTC"),
+                ("PYTHONUNBUFFERED", "1"),
+                // An SDK that finds no credentials must not look for this machine's.
+                ("AWS_EC2_METADATA_DISABLED", "true"),
+                ("AWS_REGION", &program.owner.region),
+                ("AWS_DEFAULT_REGION", &program.owner.region),
+                (
+                    "AWS_EXECUTION_ENV",
+                    &format!("AWS_Lambda_{}", program.deployment.text("Runtime")),
+                ),
+                ("AWS_LAMBDA_FUNCTION_NAME", &program.name),
+                ("AWS_LAMBDA_FUNCTION_VERSION", &program.version),
+                (
+                    "AWS_LAMBDA_FUNCTION_MEMORY_SIZE",
+                    &settings["MemorySize"].to_string(),
+                ),
+                ("AWS_LAMBDA_LOG_GROUP_NAME", &program.log_group),
+                ("AWS_LAMBDA_LOG_STREAM_NAME", &program.log_stream()),
+                ("_HANDLER", program.deployment.text("Handler")),
+            ])
+            .envs(own.map(|(name, value)| (name, value.as_str().unwrap_or_default())));
+        command
+    }
+}
