@@ -3,6 +3,8 @@
 mod bench;
 mod cargo;
 mod demo;
+mod dist;
+mod docs;
 mod suites;
 
 use anyhow::Result;
@@ -19,6 +21,10 @@ enum Task {
     Faults(suites::FaultOptions),
     /// Measure us beside hashicorp/aws, which it fetches
     Bench(bench::Options),
+    /// Write the reference pages in docs/ from the provider's schema
+    Docs,
+    /// Pack the release archives into target/dist
+    Dist(dist::Options),
 }
 
 fn main() -> Result<()> {
@@ -27,5 +33,7 @@ fn main() -> Result<()> {
         Task::Test(options) => suites::run(&options),
         Task::Faults(options) => suites::run_faults(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Docs => docs::run(),
+        Task::Dist(options) => dist::run(&options),
     }
 }

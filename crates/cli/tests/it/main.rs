@@ -6,8 +6,11 @@
 pub mod aws;
 pub mod configs;
 
+mod command;
 mod differential;
+mod documents;
 mod harness;
+mod install;
 mod overlay;
 mod stories;
 mod truth;
