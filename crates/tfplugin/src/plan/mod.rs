@@ -1,0 +1,198 @@
+//! The planner: a pure function of prior state and configuration.
+//!
+//! Core plans twice, the second time during apply with fewer unknowns, and demands that the second
+//! plan agree with all that the first one knew. So wherever an unknown leaves several outcomes open,
+//! the plan keeps only what they share.
+
+mod pairing;
+mod propose;
+mod settle;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::marker::PhantomData;
+
+pub use settle::Moment;
+
+use crate::private::Private;
+use crate::schema::{Attribute, Effect, Schema};
+use crate::typed::{Attr, Block, Field};
+use crate::value::Value;
+use crate::view::View;
+
+/// A plan that a resource type may still adjust.
+pub struct Draft<'a> {
+    pub schema: &'a Schema,
+    /// Null for a create.
+    pub prior: &'a Value,
+    /// Null for a destroy.
+    pub config: &'a Value,
+    pub private: &'a Private,
+    pub planned: Value,
+    replace: BTreeSet<&'static str>,
+    /// Attributes for which the type overrules `replace`.
+    in_place: BTreeSet<&'static str>,
+}
+
+/// A [`Draft`], seen as the type `T`.
+pub struct Plan<'d, 'a, T> {
+    draft: &'d mut Draft<'a>,
+    of: PhantomData<fn() -> T>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(
+        schema: &'a Schema,
+        prior: &'a Value,
+        config: &'a Value,
+        private: &'a Private,
+    ) -> Self {
+        Self {
+            planned: propose::propose(schema, prior, config, &private.configured),
+            schema,
+            prior,
+            config,
+            private,
+            replace: BTreeSet::new(),
+            in_place: BTreeSet::new(),
+        }
+    }
+
+    pub fn typed<T>(&mut self) -> Plan<'_, 'a, T> {
+        Plan {
+            draft: self,
+            of: PhantomData,
+        }
+    }
+
+    /// Plans `value`, or keeps the prior spelling of it.
+    pub fn set(&mut self, name: &str, value: Value) {
+        let prior = self.prior.get(name);
+        let unchanged = !self.prior.is_null() && self.attribute(name).same(&value, prior);
+        let value = if unchanged { prior.clone() } else { value };
+        self.planned.set(name, value);
+    }
+
+    /// The attributes whose change replaces the resource.
+    pub fn replacing(&self) -> Vec<&'static str> {
+        if self.prior.is_null() || self.planned.is_null() {
+            return Vec::new();
+        }
+        let changed = self.schema.differing(self.prior, &self.planned);
+        let forcing = changed.filter(|attribute| {
+            let name = attribute.name;
+            let declared = forces(attribute, self.prior.get(name), self.planned.get(name));
+            self.replace.contains(name) || (declared && !self.in_place.contains(name))
+        });
+        forcing.map(|attribute| attribute.name).collect()
+    }
+
+    /// The planned object, and the attributes that force its replacement.
+    pub fn finish(mut self) -> (Value, Vec<&'static str>) {
+        let replacing = self.replacing();
+        if self.prior.is_null() || self.planned.is_null() {
+            return (self.planned, replacing);
+        }
+        let resuming = self.private.pending;
+        let updating = self.schema.difference(self.prior, &self.planned) == Some(Effect::Remote);
+        for attribute in self.schema.body().attributes() {
+            let moves = (attribute.volatile && (updating || resuming)) || (attribute.resume && resuming);
+            if moves && self.config.get(attribute.name).is_null() {
+                self.planned.set(attribute.name, Value::Unknown);
+            }
+        }
+        (self.planned, replacing)
+    }
+
+    fn attribute(&self, name: &str) -> &'a Attribute {
+        let attribute = self.schema.body().attribute(name);
+        attribute.expect("a field is in its block's schema")
+    }
+}
+
+impl<'a, T: Block> Plan<'_, 'a, T> {
+    /// The object in state, unless this is a create.
+    pub fn prior(&self) -> Option<T> {
+        let prior = self.draft.prior;
+        (!prior.is_null()).then(|| T::from_value(&self.draft.schema.effective(prior)))
+    }
+
+    pub fn config(&self) -> View<'a, T> {
+        View::new(self.draft.schema.ty(), self.draft.config)
+    }
+
+    pub fn planned(&self) -> View<'_, T> {
+        View::new(self.draft.schema.ty(), &self.draft.planned)
+    }
+
+    /// The planned value, once every part of it is known.
+    pub fn known<V: Attr>(&self, field: Field<T, V>) -> Option<V> {
+        self.planned().get(field).known()
+    }
+
+    /// Whether it differs from state, or may. In a create, whatever is set has changed.
+    pub fn changed<V>(&self, field: Field<T, V>) -> bool {
+        let draft = &*self.draft;
+        let (planned, prior) = (draft.planned.get(field.name), draft.prior.get(field.name));
+        !draft.attribute(field.name).same(planned, prior)
+    }
+
+    /// The attributes that differ from state, or may.
+    pub fn changes(&self) -> Vec<&'static str> {
+        let draft = &*self.draft;
+        let changed = draft.schema.differing(draft.prior, &draft.planned);
+        changed.map(|attribute| attribute.name).collect()
+    }
+
+    pub fn is_replacement(&self) -> bool {
+        !self.draft.replacing().is_empty()
+    }
+
+    /// Whether the apply will finish a wait that ended early.
+    pub fn is_resuming(&self) -> bool {
+        self.draft.private.pending && !self.draft.prior.is_null()
+    }
+
+    pub fn set<V: Attr>(&mut self, field: Field<T, V>, value: V) {
+        self.draft.set(field.name, value.encode());
+    }
+
+    /// Leaves a computed attribute to the apply, unless the configuration sets it. This alone plans an update.
+    pub fn unknown<V>(&mut self, field: Field<T, V>) {
+        let attribute = self.draft.attribute(field.name);
+        if attribute.is_omitted(self.draft.config.get(field.name)) {
+            self.draft.planned.set(field.name, Value::Unknown);
+        }
+    }
+
+    /// Replaces the resource if this attribute changes.
+    pub fn replace<V>(&mut self, field: Field<T, V>) {
+        self.draft.replace.insert(field.name);
+    }
+
+    /// Lets this change of a `replace` attribute be an update.
+    pub fn in_place<V>(&mut self, field: Field<T, V>) {
+        self.draft.in_place.insert(field.name);
+    }
+}
+
+/// Whether a change touches an attribute that is declared `replace`, at any depth.
+fn forces(attribute: &Attribute, before: &Value, after: &Value) -> bool {
+    if attribute.replace {
+        return !attribute.same(before, after);
+    }
+    let Some(body) = attribute.nested() else {
+        return false;
+    };
+    let within = |value: &'_ Value, index: usize, name: &str| match value {
+        Value::Unknown => Value::Unknown,
+        _ => (attribute.ty.objects(value).get(index)).map_or(Value::Null, |x| x.get(name).clone()),
+    };
+    let count = attribute.ty.objects(before).len().max(attribute.ty.objects(after).len());
+    (0..count.max(1)).any(|index| {
+        body.attributes().iter().any(|inner| {
+            forces(inner, &within(before, index, inner.name), &within(after, index, inner.name))
+        })
+    })
+}

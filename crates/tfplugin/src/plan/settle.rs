@@ -1,0 +1,86 @@
+//! What to store, given what was expected and what the remote system holds.
+//!
+//! The remote system always wins, except that an expected value which means the same keeps its spelling.
+
+use super::pairing::{self, Partner};
+use crate::schema::{Attribute, Body, Effect, Schema};
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// The expected object is the plan.
+    Apply,
+    /// The expected object is the one in state.
+    Refresh,
+}
+
+impl Schema {
+    pub fn settle(&self, moment: Moment, expected: &Value, actual: &Value) -> Value {
+        moment.object(self.body(), expected, actual)
+    }
+}
+
+impl Moment {
+    fn object(self, body: &Body, expected: &Value, actual: &Value) -> Value {
+        if !matches!(actual, Value::Map(_)) {
+            return actual.clone();
+        }
+        let settled = body.object(|attribute| {
+            let name = attribute.name;
+            self.attribute(attribute, expected.get(name), actual.get(name))
+        });
+        if body.canonical.is_empty() || !matches!(expected, Value::Map(_)) {
+            return settled;
+        }
+        let spelt = body.object(|attribute| {
+            let (expected, settled) = (expected.get(attribute.name), settled.get(attribute.name));
+            if expected.is_known() && (self == Self::Apply || !expected.is_null()) {
+                expected.clone()
+            } else {
+                settled.clone()
+            }
+        });
+        if body.normal(&spelt) == body.normal(&settled) {
+            spelt
+        } else {
+            settled
+        }
+    }
+
+    fn attribute(self, attribute: &Attribute, expected: &Value, actual: &Value) -> Value {
+        if attribute.effect == Effect::Local && expected.is_known() {
+            return attribute.or_default(expected).clone();
+        }
+        let actual = attribute.or_default(actual);
+        let settled = match (attribute.nested(), actual) {
+            (Some(body), Value::List(blocks)) => self.blocks(attribute, body, expected, blocks),
+            (Some(body), _) => self.object(body, expected, actual),
+            (None, _) => actual.clone(),
+        };
+        let always_has_value = attribute.required || attribute.computed || !attribute.default.is_null();
+        if expected.is_null() && always_has_value {
+            // A plan that promised null binds the apply. The next refresh fills it in.
+            let is_bound = self == Self::Apply && attribute.computed;
+            return if is_bound { Value::Null } else { settled };
+        }
+        let by_parts = attribute.block && attribute.void_if.is_none() && !attribute.unordered;
+        if by_parts || expected.is_unknown() {
+            return settled;
+        }
+        let spelt = expected.filled_from(&settled);
+        if attribute.same(&spelt, &settled) {
+            spelt
+        } else {
+            settled
+        }
+    }
+
+    fn blocks(self, attribute: &Attribute, body: &Body, expected: &Value, blocks: &[Value]) -> Value {
+        let partners = pairing::pair(attribute, body, blocks, expected.items());
+        let settled = blocks.iter().zip(partners).map(|(block, partner)| match partner {
+            Partner::One(expected) => self.object(body, expected, block),
+            Partner::None | Partner::Open => Self::Refresh.object(body, &Value::Null, block),
+        });
+        Value::List(settled.collect())
+    }
+}
