@@ -38,3 +38,8 @@ def lam(sim: Simulator) -> Any:
 @pytest.fixture
 def iam(sim: Simulator) -> Any:
     return sim.client("iam")
+
+
+@pytest.fixture
+def cf(sim: Simulator) -> Any:
+    return sim.client("cloudfront")

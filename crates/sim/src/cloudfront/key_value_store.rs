@@ -9,6 +9,7 @@ use super::settings::STORE_PROVISION;
 use super::shape::{choice, group, identifier, invalid, text};
 use crate::api::Reply;
 use crate::error::{ApiError, ApiResult};
+use crate::s3;
 use crate::world::World;
 
 pub static KEY_VALUE_STORE: Kind = Kind {
@@ -69,13 +70,15 @@ fn create(world: &mut World, call: &Call) -> ApiResult<Reply> {
     let body = call.body()?;
     let mut keys = Keys::new(world);
     if let Some(source) = body.get("ImportSource/SourceARN") {
-        let file = imported_file(world, &source.text)?;
-        keys.import(&file).map_err(|error| {
-            invalid(format!(
-                "The import source is not usable: {}",
-                error.message
-            ))
-        })?;
+        let location = source
+            .text
+            .split_once(":s3:::")
+            .and_then(|(_, path)| path.split_once('/'));
+        let (bucket, key) =
+            location.ok_or_else(|| invalid("The parameter SourceARN must name an S3 object."))?;
+        let (file, _) =
+            s3::fetch(world, &call.request.caller, bucket, key, None).map_err(unusable)?;
+        keys.import(&file).map_err(unusable)?;
     }
     let store = crud::insert(world, call, body)?;
     world
@@ -84,8 +87,9 @@ fn create(world: &mut World, call: &Call) -> ApiResult<Reply> {
     Ok(crud::created(world, call, &store))
 }
 
-fn imported_file(_world: &World, _arn: &str) -> ApiResult<bytes::Bytes> {
-    Err(ApiError::not_simulated(
-        "importing a key value store from S3",
+fn unusable(error: ApiError) -> ApiError {
+    invalid(format!(
+        "The import source is not usable: {}",
+        error.message
     ))
 }

@@ -6,6 +6,7 @@ use super::kind::Kind;
 use super::object::{Object, Version};
 use super::policies::{
     CACHE_KEY, CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY, SELECTIONS,
+    add_empty_items,
 };
 use super::xml::Xml;
 use crate::clock::Time;
@@ -251,7 +252,7 @@ fn preflight_cors() -> Xml {
 }
 
 fn cors(methods: &str, exposed: &str) -> Xml {
-    Xml::new("CorsConfig")
+    let mut cors = Xml::new("CorsConfig")
         .with(Xml::texts("AccessControlAllowOrigins", "Origin", ["*"]))
         .with(Xml::counted("AccessControlAllowHeaders", []))
         .with(Xml::texts(
@@ -265,7 +266,9 @@ fn cors(methods: &str, exposed: &str) -> Xml {
             "Header",
             exposed.split_whitespace(),
         ))
-        .field("OriginOverride", false)
+        .field("OriginOverride", false);
+    add_empty_items(&mut cors);
+    cors
 }
 
 fn security() -> Xml {

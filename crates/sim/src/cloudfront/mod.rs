@@ -15,7 +15,7 @@ mod managed_policies;
 mod monitoring;
 mod network;
 pub mod object;
-mod origin_access;
+pub mod origin_access;
 mod paging;
 pub mod policies;
 mod realtime_log;

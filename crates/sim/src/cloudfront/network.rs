@@ -10,11 +10,12 @@ use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::routing::{Call, route};
 use super::settings::{NETWORK_DEPLOY, STORE_PROVISION};
-use super::shape::{Field, choice, flag, group, identifier, integer, list, text};
+use super::shape::{Field, choice, flag, group, identifier, integer, invalid, list, text};
 use super::xml::Xml;
 use super::{crud, distribution, writes};
-use crate::api::Reply;
+use crate::api::{Caller, Reply};
 use crate::error::{ApiError, ApiResult};
+use crate::s3;
 use crate::world::World;
 
 pub static VPC_ORIGIN: Kind = Kind {
@@ -263,6 +264,32 @@ fn update_trust_store(world: &mut World, call: &Call) -> ApiResult<Reply> {
 }
 
 fn count_certificates(write: &mut Write) -> ApiResult<()> {
-    write.config.set("NumberOfCaCertificates", 1);
+    let location = write
+        .config
+        .get("CaCertificatesBundleSource/CaCertificatesBundleS3Location");
+    let [bucket, key, region, version] = ["Bucket", "Key", "Region", "Version"]
+        .map(|name| location.map_or("", |location| location.text(name)));
+    let reader = Caller {
+        region: region.into(),
+        ..write.caller.clone()
+    };
+    let version = Some(version).filter(|version| !version.is_empty());
+    let (bundle, _) = s3::fetch(write.world, &reader, bucket, key, version).map_err(|error| {
+        invalid(format!(
+            "The CA certificates bundle cannot be read: {}",
+            error.message
+        ))
+    })?;
+    match String::from_utf8_lossy(&bundle)
+        .matches("-----BEGIN CERTIFICATE-----")
+        .count()
+    {
+        0 => {
+            return Err(invalid(
+                "The CA certificates bundle holds no certificate in PEM form.",
+            ));
+        }
+        count => write.config.set("NumberOfCaCertificates", count),
+    }
     Ok(())
 }

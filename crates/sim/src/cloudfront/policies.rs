@@ -143,6 +143,19 @@ pub fn fill_in_ttls(holder: &mut Xml, code: &'static str) -> ApiResult<()> {
     }
 }
 
+/// Unlike most lists, those of what CORS allows have `Items` even when they are empty.
+pub fn add_empty_items(cors: &mut Xml) {
+    for list in cors
+        .children
+        .iter_mut()
+        .filter(|list| list.name.starts_with("AccessControlAllow"))
+    {
+        if list.text("Quantity") == "0" {
+            list.set_default("Items", "");
+        }
+    }
+}
+
 const COMMENT: Field = text("Comment").at_most(128);
 const NAME: Field = text("Name").required().between(1, 128);
 const OVERRIDE: Field = flag("Override").required();
@@ -353,6 +366,9 @@ fn check_selections(holder: &Xml) -> ApiResult<()> {
 }
 
 fn response_rules(write: &mut Write) -> ApiResult<()> {
+    if let Some(cors) = write.config.get_mut("CorsConfig") {
+        add_empty_items(cors);
+    }
     let config = &*write.config;
     let mut names = config
         .all("*/Items/*/Header")

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::visit::{Step, Visit};
 use super::{Failure, Stage, headers};
-use crate::api::{Reply, Request};
+use crate::api::{Caller, Reply, Request};
 use crate::cloudfront::xml::Xml;
-use crate::lambda;
+use crate::{lambda, logs};
 
 pub async fn on_request(
     visit: &mut Visit<'_>,
@@ -113,8 +113,25 @@ async fn run(
     run.result.map(Some).map_err(Failure::lambda_failed)
 }
 
-fn invalid(_visit: &Visit, cause: String) -> Failure {
-    Failure::lambda_result(cause)
+/// CloudFront logs a result that it refuses.
+fn invalid(visit: &Visit, cause: String) -> Failure {
+    let failure = Failure::lambda_result(cause);
+    let source = logs::Source {
+        owner: &Caller {
+            account: visit.site.account.clone(),
+            region: "us-east-1".into(),
+            ..Caller::default()
+        },
+        role: "AWSServiceRoleForCloudFrontLogger",
+        group: &format!("/aws/cloudfront/LambdaEdge/{}", visit.site.distribution_id),
+        stream: "validation",
+    };
+    logs::append_as_service(
+        &mut visit.shared.world(),
+        &source,
+        vec![failure.cause.clone()],
+    );
+    failure
 }
 
 fn header_lists(map: &HeaderMap) -> Value {

@@ -11,9 +11,12 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 use tokio::net::TcpStream;
 
+use super::site::Site;
 use super::{Failure, headers};
 use crate::api::{Reply, Request};
+use crate::cloudfront::origin_access::CONTROL;
 use crate::cloudfront::xml::Xml;
+use crate::lambda::url_traffic;
 use crate::world::Shared;
 
 const MAX_BODY: usize = 256 << 20;
@@ -28,7 +31,7 @@ const UNSAFE: &AsciiSet = &CONTROLS
 
 pub async fn fetch(
     shared: &Arc<Shared>,
-    _account: &str,
+    site: &Site,
     origin: &Xml,
     mut request: Request,
 ) -> Result<Reply, Failure> {
@@ -61,6 +64,14 @@ pub async fn fetch(
                 Failure::unreachable(502, format!("cannot reach {url}: {error}"))
             })?
         }
+        None if url_traffic::is_url_host(&domain) => {
+            let signer =
+                is_signed(shared, site, origin, &request).then_some(&*site.distribution_arn);
+            let reply = url_traffic::answer(shared, &request, signer).await;
+            reply.ok_or_else(|| {
+                Failure::unreachable(502, format!("no function has the URL {domain}"))
+            })?
+        }
         None => echo(&request),
     };
     reply.headers = headers::filtered(&reply.headers, |name| {
@@ -77,6 +88,21 @@ pub fn custom_headers<'a>(pairs: impl Iterator<Item = (&'a str, impl Display)>) 
             .field("HeaderValue", value)
     };
     Xml::counted("CustomHeaders", pairs.map(header))
+}
+
+/// Whether an origin access control signs this request.
+fn is_signed(shared: &Shared, site: &Site, origin: &Xml, request: &Request) -> bool {
+    let world = shared.world();
+    let control = world.cloudfront.at_edge(
+        &CONTROL,
+        &site.account,
+        origin.text("OriginAccessControlId"),
+    );
+    match control.map(|control| control.config().text("SigningBehavior")) {
+        Some("always") => true,
+        Some("no-override") => request.header("authorization").is_none(),
+        _ => false,
+    }
 }
 
 fn echo(request: &Request) -> Reply {

@@ -17,6 +17,7 @@ use crate::world::World;
 pub struct Site {
     pub account: String,
     pub distribution_id: String,
+    pub distribution_arn: String,
     pub domain_name: String,
     /// The ARN of the distribution or tenant whose cache it uses.
     pub cache_owner: String,
@@ -127,6 +128,7 @@ impl Site {
         Ok(Self {
             account: distribution.account.clone(),
             distribution_id: distribution.id.clone(),
+            distribution_arn: distribution.arn.clone(),
             domain_name: distribution.assigned.text("DomainName").into(),
             cache_owner: distribution.arn.clone(),
             version: Arc::clone(deployed(distribution)?),

@@ -49,10 +49,14 @@ pub fn append(world: &mut World, source: &Source, lines: Vec<String>) {
         )
     };
     let has_group = world.logs.0.contains_key(&arn) || may("logs:CreateLogGroup", "");
-    if !(has_group && may("logs:PutLogEvents", source.stream)) {
-        return;
+    if has_group && may("logs:PutLogEvents", source.stream) {
+        append_as_service(world, source, lines);
     }
-    let now = world.now;
+}
+
+/// For a service that logs under a role of its own, which always may.
+pub fn append_as_service(world: &mut World, source: &Source, lines: Vec<String>) {
+    let (arn, now) = (group_arn(source.owner, source.group), world.now);
     let group = world.logs.0.entry(arn);
     let events = &mut group
         .or_insert_with(|| Group::new(source.owner, source.group, now, Maker::Function))

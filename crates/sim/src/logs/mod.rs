@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-pub use events::{Source, append};
+pub use events::{Source, append, append_as_service};
 
 use crate::api::{Caller, Service};
 use crate::clock::Time;
