@@ -85,7 +85,7 @@ pub(crate) fn endpoint_settings(endpoint: &str) -> String {
     ];
     let endpoints = services.map(|service| format!("    {service} = \"{endpoint}\"\n"));
     format!(
-        "provider \"aws\" {{\n  skip_get_ec2_platforms = true\n  skip_metadata_api_check = true\n  endpoints {{\n{}  }}\n}}\n",
+        "provider \"aws\" {{\n  max_retries = 2\n  skip_get_ec2_platforms = true\n  skip_metadata_api_check = true\n  endpoints {{\n{}  }}\n}}\n",
         endpoints.concat()
     )
 }

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 use crate::mirror::{Mirror, endpoint_settings};
 use crate::{Cli, Cloud, Install, Plan, Provider, Run, Running, stamping_handler, tools, zip};
 
+const ENDPOINTS_FILE: &str = "old_release_endpoints.tf";
+
 /// A temporary folder that starts with `versions.tf` and three zips: `v1.zip` and `v2.zip` (see
 /// [`stamping_handler`]; they mark `one` and `two`), and `broken.zip`, which throws when loaded.
 ///
@@ -163,11 +165,12 @@ impl Stack {
     pub fn require(&mut self, provider: Provider) {
         self.setup.provider = provider;
         tools::required(self.mirror().stock(provider, self.cloud.programs()));
-        let mut versions = provider.requirements();
+        self.write("versions.tf", provider.requirements());
         if provider.ignores_endpoint_variables() {
-            versions += &endpoint_settings(&self.cloud.endpoint());
+            self.write(ENDPOINTS_FILE, endpoint_settings(&self.cloud.endpoint()));
+        } else if self.folder().join(ENDPOINTS_FILE).exists() {
+            self.remove(ENDPOINTS_FILE);
         }
-        self.write("versions.tf", versions);
         self.initialized = false.into();
     }
 
@@ -348,7 +351,7 @@ impl Stack {
             command.env("HTTP_PROXY", self.cloud.endpoint());
         }
         if self.setup.provider.ignores_endpoint_variables() {
-            // A service that `versions.tf` forgot must not reach AWS.
+            // A service that the provider block forgot must not reach AWS.
             command.env("HTTPS_PROXY", self.cloud.endpoint());
         }
         for (name, value) in &self.env {

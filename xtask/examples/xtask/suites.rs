@@ -5,13 +5,16 @@ use std::process::Command;
 use anyhow::Result;
 use awsedge_rig::{Cli, tools};
 
-use crate::cargo::{cargo, succeed};
+use crate::cargo::{Profile, build, cargo, succeed};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Run the second suite, which needs hashicorp/aws and ministack, and fetches them (5 GB)
     #[arg(long)]
     official: bool,
+    /// Run the third suite, which drives the simulator with boto3 and the AWS CLI
+    #[arg(long, conflicts_with = "official")]
+    clients: bool,
     /// Run only the tests whose names hold this
     filter: Option<String>,
 }
@@ -30,6 +33,9 @@ pub struct FaultOptions {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.clients {
+        return run_clients(options.filter.as_deref());
+    }
     let mut test = cargo_test()?;
     if options.official {
         test.args(["--test", "it", "--", "--ignored"]);
@@ -48,6 +54,18 @@ pub fn run_faults(options: &FaultOptions) -> Result<()> {
         )
         .env("AWSEDGE_SEED", options.seed.to_string());
     succeed(test.args(["--test", "it", "--", "--nocapture", "fault_matrix"]))
+}
+
+fn run_clients(filter: Option<&str>) -> Result<()> {
+    let suite = awsedge_rig::repository().join("tests/clients");
+    let program = build(Profile::Debug)?.join("awsedge");
+    let mut pytest = Command::new(tools::python_with(&suite.join("requirements.txt"))?);
+    pytest
+        .env("AWSEDGE_PROGRAM", program)
+        .env("PATH", tools::path_with(&tools::node()?))
+        .args(["-m", "pytest", "-p", "no:cacheprovider", "-q"])
+        .args(["-k", filter.unwrap_or_default()]);
+    succeed(pytest.arg(suite))
 }
 
 fn cargo_test() -> Result<Command> {

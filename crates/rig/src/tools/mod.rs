@@ -6,12 +6,13 @@
 mod conda;
 mod release;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -51,17 +52,20 @@ pub fn node() -> Result<PathBuf> {
 /// The emulator ministack, in a Python environment of its own.
 pub fn ministack() -> Result<PathBuf> {
     let version = "1.5.33";
+    let requirement = format!("ministack=={version}");
     let folder = install_once("ministack", version, |folder| {
-        succeed(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
-        let mut pip = Command::new(folder.join("bin/pip"));
-        succeed(pip.args([
-            "install",
-            "--quiet",
-            "--no-cache-dir",
-            &format!("ministack=={version}"),
-        ]))
+        install_python(folder, &[requirement.as_ref()])
     })?;
     Ok(folder.join("bin/ministack"))
+}
+
+/// A `python` that has the packages of a requirements file.
+pub fn python_with(requirements: &Path) -> Result<PathBuf> {
+    let digest = hex::encode(Sha256::digest(fs::read(requirements)?));
+    let folder = install_once("python-packages", &digest[..8], |folder| {
+        install_python(folder, &["--requirement".as_ref(), requirements.as_ref()])
+    })?;
+    Ok(folder.join("bin/python"))
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
@@ -151,6 +155,15 @@ fn install_once(
         File::create(ready)?;
     }
     Ok(folder)
+}
+
+fn install_python(folder: &Path, packages: &[&OsStr]) -> Result<()> {
+    succeed(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
+    let mut pip = Command::new(folder.join("bin/pip"));
+    succeed(
+        pip.args(["install", "--quiet", "--no-cache-dir"])
+            .args(packages),
+    )
 }
 
 fn find_program(folder: &Path, tool: Tool) -> Option<PathBuf> {
