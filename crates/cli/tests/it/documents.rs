@@ -78,7 +78,7 @@ fn problem(snippet: &str) -> Option<String> {
     stack.init();
     stack.write("main.tf", snippet);
     let runs = [
-        stack.run(&["init", "-backend=false"]),
+        stack.run(&["init", "-backend=false", "-get=false"]),
         stack.run(&["validate"]),
     ];
     runs.into_iter()
