@@ -15,7 +15,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     for (ident, field) in fields(input)? {
         let ty = &field.ty;
         let mut words = words(&field.attrs, "tf")?;
-        if let Some(at) = words.iter().position(|word| word.path().is_ident("flatten")) {
+        if let Some(at) = words
+            .iter()
+            .position(|word| word.path().is_ident("flatten"))
+        {
             words.remove(at);
             let calls = calls(&words, |sibling| {
                 let name = sibling.unraw().to_string();
@@ -27,11 +30,18 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             continue;
         }
         let roles = ["required", "optional", "computed", "block"];
-        if !words.iter().any(|word| roles.iter().any(|role| word.path().is_ident(role))) {
+        if !words
+            .iter()
+            .any(|word| roles.iter().any(|role| word.path().is_ident(role)))
+        {
             let message = "add #[tf(…)] with required, optional, computed, block or flatten";
             return Err(Error::new_spanned(ident, message));
         }
-        let (key, doc, constant) = (ident.unraw().to_string(), doc(&field.attrs), constant(ident));
+        let (key, doc, constant) = (
+            ident.unraw().to_string(),
+            doc(&field.attrs),
+            constant(ident),
+        );
         let calls = calls(&words, |sibling| {
             let sibling = self::constant(sibling);
             quote!(Self::#sibling.name)
@@ -98,7 +108,8 @@ fn calls(words: &[Meta], sibling: impl Fn(&Ident) -> TokenStream) -> syn::Result
                 quote!(.#method(#value))
             }
             Meta::List(list) => {
-                let names = list.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated)?;
+                let names =
+                    list.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated)?;
                 let names = names.iter().map(&sibling);
                 quote!(.#method(&[#(#names),*]))
             }
@@ -123,14 +134,21 @@ fn canonical(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 fn constant(field: &Ident) -> Ident {
-    format_ident!("{}", field.unraw().to_string().to_uppercase(), span = field.span())
+    format_ident!(
+        "{}",
+        field.unraw().to_string().to_uppercase(),
+        span = field.span()
+    )
 }
 
 /// The doc comment, with each paragraph on one line.
 fn doc(attributes: &[syn::Attribute]) -> String {
     let docs = attributes.iter().filter(|each| each.path().is_ident("doc"));
     let lines = docs.filter_map(|each| match &each.meta.require_name_value().ok()?.value {
-        Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => Some(line.value().trim().to_owned()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(line),
+            ..
+        }) => Some(line.value().trim().to_owned()),
         _ => None,
     });
     let lines: Vec<_> = lines.collect();

@@ -33,10 +33,14 @@ pub fn derive_wire(input: TokenStream) -> TokenStream {
 
 fn fields(input: &DeriveInput) -> syn::Result<impl Iterator<Item = (&syn::Ident, &Field)>> {
     match &input.data {
-        Data::Struct(data) if matches!(data.fields, Fields::Named(_)) => {
-            Ok(data.fields.iter().filter_map(|field| Some((field.ident.as_ref()?, field))))
-        }
-        _ => Err(Error::new_spanned(input, "expected a struct with named fields")),
+        Data::Struct(data) if matches!(data.fields, Fields::Named(_)) => Ok(data
+            .fields
+            .iter()
+            .filter_map(|field| Some((field.ident.as_ref()?, field)))),
+        _ => Err(Error::new_spanned(
+            input,
+            "expected a struct with named fields",
+        )),
     }
 }
 

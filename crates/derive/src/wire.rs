@@ -12,8 +12,14 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     for (ident, field) in fields(input)? {
         let words = words(&field.attrs, "wire")?;
         let known = ["skip", "flatten", "name", "with"];
-        if let Some(odd) = words.iter().find(|x| !known.iter().any(|k| x.path().is_ident(k))) {
-            return Err(Error::new_spanned(odd, "expected skip, flatten, name or with"));
+        if let Some(odd) = words
+            .iter()
+            .find(|x| !known.iter().any(|k| x.path().is_ident(k)))
+        {
+            return Err(Error::new_spanned(
+                odd,
+                "expected skip, flatten, name or with",
+            ));
         }
         let word = |name| words.iter().find(|word| word.path().is_ident(name));
         if word("skip").is_some() {
@@ -23,10 +29,16 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             received.push(quote!(#ident: crate::wire::FromAws::from_aws(Some(shape))));
         } else {
             let member = word("name").map_or_else(|| Ok(ident.clone()), value)?;
-            let (set, get) = (format_ident!("set_{}", member.unraw()), format_ident!("get_{}", member.unraw()));
+            let (set, get) = (
+                format_ident!("set_{}", member.unraw()),
+                format_ident!("get_{}", member.unraw()),
+            );
             let (to, from) = match word("with").map(value::<Path>).transpose()? {
                 Some(module) => (quote!(#module::to_aws), quote!(#module::from_aws)),
-                None => (quote!(crate::wire::ToAws::to_aws), quote!(crate::wire::FromAws::from_aws)),
+                None => (
+                    quote!(crate::wire::ToAws::to_aws),
+                    quote!(crate::wire::FromAws::from_aws),
+                ),
             };
             sent.push(quote!(let builder = builder.#set(#to(&self.#ident)?);));
             received.push(quote!(#ident: #from(crate::wire::member(blank.#get(), &shape.#member))));

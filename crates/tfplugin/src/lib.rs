@@ -23,8 +23,8 @@ pub use plan::{Draft, Moment, Plan};
 pub use private::Private;
 pub use schema::{Attribute, Body, Effect, Schema, Type, TypeSystem};
 pub use server::{
-    ActionType, Call, Catalog, Change, Function, ImportKey, ListQuery, ListType, Listed, Object, Progress, ProviderType, QueryType,
-    ResourceType, Server, shielded,
+    ActionType, Call, Catalog, Change, Function, ImportKey, ListQuery, ListType, Listed, Object,
+    Progress, ProviderType, QueryType, ResourceType, Server, shielded,
 };
 pub use typed::{Attr, Block, Element, Field, Single};
 pub use value::{CodecError, Value};

@@ -65,7 +65,10 @@ mod tests {
     #[test]
     fn the_stored_format_opens_and_keeps_what_others_wrote() {
         let ours = r#"{"pending":true,"notes":{"account":"1"},"configured":["a"],"later":1}"#;
-        let stored = format!(r#"{{"awsedge":"{}","schema_version":"1"}}"#, STANDARD.encode(ours));
+        let stored = format!(
+            r#"{{"awsedge":"{}","schema_version":"1"}}"#,
+            STANDARD.encode(ours)
+        );
         let private = Private::from_bytes(stored.as_bytes());
         assert!(private.pending);
         assert_eq!(private.notes["account"], "1");

@@ -188,7 +188,9 @@ impl<T: Element> Attr for BTreeMap<String, T> {
             return Self::new();
         };
         let present = entries.iter().filter(|(_, item)| !item.is_null());
-        present.map(|(k, x)| (k.clone(), T::from_value(x))).collect()
+        present
+            .map(|(k, x)| (k.clone(), T::from_value(x)))
+            .collect()
     }
 }
 

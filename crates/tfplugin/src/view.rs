@@ -89,7 +89,10 @@ impl<'a, B: Block> View<'a, B> {
             Value::List(one) => (one.first(), self.path.element(self.ty, 0)),
             object => (Some(object), self.path.clone()),
         };
-        let attribute = self.ty.body().and_then(|body: &Body| body.attribute(field.name));
+        let attribute = self
+            .ty
+            .body()
+            .and_then(|body: &Body| body.attribute(field.name));
         let ty = &attribute.expect("a field is in its block's schema").ty;
         let value = object.unwrap_or(&Value::Null).get(field.name);
         View::at(ty, value, path.attribute(field.name))

@@ -4,10 +4,22 @@ use std::process::exit;
 
 use tfplugin::transport::{self, Error};
 
-#[tokio::main]
-async fn main() {
+/// The AWS SDK's futures are large, above all in a debug build.
+const STACK: usize = 16 << 20;
+
+fn main() -> std::io::Result<()> {
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime
+        .enable_all()
+        .thread_stack_size(STACK)
+        .build()?
+        .block_on(serve());
+    Ok(())
+}
+
+async fn serve() {
     // Leaves without dropping the runtime, which would wait for work that nobody wants any more.
-    match transport::serve(awsedge_overlay::proxy::around(handler())).await {
+    match transport::serve(awsedge_overlay::proxy::around(awsedge_provider::handler())).await {
         Ok(()) => exit(0),
         Err(Error::RunByHand) => eprintln!(
             "terraform-provider-awsedge {} is a provider plugin for AWS Lambda and CloudFront.\n\
@@ -18,19 +30,4 @@ async fn main() {
         Err(error) => println!("{error}"),
     }
     exit(1);
-}
-
-fn handler() -> std::sync::Arc<dyn transport::Handler> {
-    struct Empty;
-    impl transport::Handler for Empty {
-        fn call(self: std::sync::Arc<Self>, method: &str, _: bytes::Bytes) -> transport::Replies {
-            let reply: &[u8] = if method == "GetSchema" {
-                b"\x0a\x02\x12\x00"
-            } else {
-                b""
-            };
-            Box::pin(futures_util::stream::iter([Ok(reply.into())]))
-        }
-    }
-    std::sync::Arc::new(Empty)
 }

@@ -74,6 +74,11 @@ impl<'a> Draft<'a> {
         self.planned.set(name, value);
     }
 
+    /// Replaces the resource if this attribute changes.
+    pub fn replace(&mut self, name: &'static str) {
+        self.replace.insert(name);
+    }
+
     /// The attributes whose change replaces the resource.
     pub fn replacing(&self) -> Vec<&'static str> {
         if self.prior.is_null() || self.planned.is_null() {
@@ -97,7 +102,8 @@ impl<'a> Draft<'a> {
         let resuming = self.private.pending;
         let updating = self.schema.difference(self.prior, &self.planned) == Some(Effect::Remote);
         for attribute in self.schema.body().attributes() {
-            let moves = (attribute.volatile && (updating || resuming)) || (attribute.resume && resuming);
+            let moves =
+                (attribute.volatile && (updating || resuming)) || (attribute.resume && resuming);
             if moves && self.config.get(attribute.name).is_null() {
                 self.planned.set(attribute.name, Value::Unknown);
             }
@@ -168,7 +174,7 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
 
     /// Replaces the resource if this attribute changes.
     pub fn replace<V>(&mut self, field: Field<T, V>) {
-        self.draft.replace.insert(field.name);
+        self.draft.replace(field.name);
     }
 
     /// Lets this change of a `replace` attribute be an update.
@@ -189,10 +195,18 @@ fn forces(attribute: &Attribute, before: &Value, after: &Value) -> bool {
         Value::Unknown => Value::Unknown,
         _ => (attribute.ty.objects(value).get(index)).map_or(Value::Null, |x| x.get(name).clone()),
     };
-    let count = attribute.ty.objects(before).len().max(attribute.ty.objects(after).len());
+    let count = attribute
+        .ty
+        .objects(before)
+        .len()
+        .max(attribute.ty.objects(after).len());
     (0..count.max(1)).any(|index| {
         body.attributes().iter().any(|inner| {
-            forces(inner, &within(before, index, inner.name), &within(after, index, inner.name))
+            forces(
+                inner,
+                &within(before, index, inner.name),
+                &within(after, index, inner.name),
+            )
         })
     })
 }

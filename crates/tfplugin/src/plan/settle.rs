@@ -3,7 +3,7 @@
 //! The remote system always wins, except that an expected value which means the same keeps its spelling.
 
 use super::pairing::{self, Partner};
-use crate::schema::{Attribute, Body, Effect, Schema};
+use crate::schema::{Attribute, Body, Effect, Schema, Type, TypeSystem};
 use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +17,29 @@ pub enum Moment {
 impl Schema {
     pub fn settle(&self, moment: Moment, expected: &Value, actual: &Value) -> Value {
         moment.object(self.body(), expected, actual)
+    }
+
+    /// Whether a settled object has every value that the plan knew.
+    pub fn agrees(&self, planned: &Value, settled: &Value) -> bool {
+        agrees(self.ty(), planned, settled)
+    }
+
+    /// A data source's result, with the arguments as the configuration wrote them.
+    pub fn answer(&self, config: &Value, result: &Value) -> Value {
+        self.body().object(|attribute| {
+            let given = config.get(attribute.name);
+            let is_result =
+                attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
+            let is_defaulted = given.is_null()
+                && !attribute.default.is_null()
+                && self.system == TypeSystem::Legacy;
+            if is_result || is_defaulted {
+                result.get(attribute.name)
+            } else {
+                given
+            }
+            .clone()
+        })
     }
 }
 
@@ -57,7 +80,8 @@ impl Moment {
             (Some(body), _) => self.object(body, expected, actual),
             (None, _) => actual.clone(),
         };
-        let always_has_value = attribute.required || attribute.computed || !attribute.default.is_null();
+        let always_has_value =
+            attribute.required || attribute.computed || !attribute.default.is_null();
         if expected.is_null() && always_has_value {
             // A plan that promised null binds the apply. The next refresh fills it in.
             let is_bound = self == Self::Apply && attribute.computed;
@@ -75,12 +99,41 @@ impl Moment {
         }
     }
 
-    fn blocks(self, attribute: &Attribute, body: &Body, expected: &Value, blocks: &[Value]) -> Value {
+    fn blocks(
+        self,
+        attribute: &Attribute,
+        body: &Body,
+        expected: &Value,
+        blocks: &[Value],
+    ) -> Value {
         let partners = pairing::pair(attribute, body, blocks, expected.items());
-        let settled = blocks.iter().zip(partners).map(|(block, partner)| match partner {
-            Partner::One(expected) => self.object(body, expected, block),
-            Partner::None | Partner::Open => Self::Refresh.object(body, &Value::Null, block),
-        });
+        let settled = blocks
+            .iter()
+            .zip(partners)
+            .map(|(block, partner)| match partner {
+                Partner::One(expected) => self.object(body, expected, block),
+                Partner::None | Partner::Open => Self::Refresh.object(body, &Value::Null, block),
+            });
         Value::List(settled.collect())
+    }
+}
+
+fn agrees(ty: &Type, planned: &Value, settled: &Value) -> bool {
+    match (ty, planned, settled) {
+        (_, Value::Unknown, _) => true,
+        _ if planned == settled => true,
+        (Type::Object(body), Value::Map(_), Value::Map(_)) => (body.attributes().iter())
+            .all(|each| agrees(&each.ty, planned.get(each.name), settled.get(each.name))),
+        (Type::List(element), Value::List(plans), Value::List(items)) => {
+            plans.len() == items.len()
+                && plans.iter().zip(items).all(|(a, b)| agrees(element, a, b))
+        }
+        (Type::Set(element), Value::List(plans), Value::List(items)) => {
+            let exact: std::collections::BTreeSet<_> = items.iter().collect();
+            let is_met =
+                |plan| exact.contains(plan) || items.iter().any(|item| agrees(element, plan, item));
+            items.len() <= plans.len() && plans.iter().all(is_met)
+        }
+        _ => false,
     }
 }

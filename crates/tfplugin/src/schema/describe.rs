@@ -62,7 +62,9 @@ impl Body {
         };
         for attribute in &self.attributes {
             match attribute.nested() {
-                Some(body) => block.block_types.push(attribute.describe_block(body, system)),
+                Some(body) => block
+                    .block_types
+                    .push(attribute.describe_block(body, system)),
                 None => block.attributes.push(attribute.describe()),
             }
         }
@@ -120,7 +122,10 @@ impl Attribute {
         if self.replace {
             sentences.push("Changing it replaces the resource.".to_owned());
         }
-        sentences.extend(self.deprecated.map(|advice| format!("Deprecated. {advice}")));
+        sentences.extend(
+            self.deprecated
+                .map(|advice| format!("Deprecated. {advice}")),
+        );
         sentences.join(" ").trim().to_owned()
     }
 }

@@ -10,6 +10,17 @@ impl Schema {
         self.body().effective(object, self.system)
     }
 
+    /// A planned object in which what is unknown only for being volatile still has its prior value.
+    pub fn carried_over(&self, planned: &Value, prior: &Value) -> Value {
+        self.body()
+            .object(|attribute| match planned.get(attribute.name) {
+                Value::Unknown if attribute.volatile || attribute.resume => {
+                    prior.get(attribute.name).clone()
+                }
+                value => value.clone(),
+            })
+    }
+
     /// The farthest-reaching difference between two objects, if they differ.
     pub fn difference(&self, before: &Value, after: &Value) -> Option<Effect> {
         self.differing(before, after).map(|each| each.effect).max()
@@ -52,7 +63,9 @@ impl Body {
                     Value::List(items.iter().map(|x| body.effective(x, system)).collect())
                 }
                 (Some(body), _) => body.effective(value, system),
-                _ if system == TypeSystem::Legacy && attribute.stands_for_null(value) => Value::Null,
+                _ if system == TypeSystem::Legacy && attribute.stands_for_null(value) => {
+                    Value::Null
+                }
                 _ => value.clone(),
             }
         })
@@ -78,9 +91,9 @@ impl Attribute {
     fn normal_as(&self, ty: &Type, value: &Value) -> Value {
         match (ty, value) {
             (Type::Object(body), _) => body.normal(value),
-            (_, Value::String(text)) if !text.is_empty() => {
-                self.spelling.map_or_else(|| value.clone(), |spell| spell(text).into())
-            }
+            (_, Value::String(text)) if !text.is_empty() => self
+                .spelling
+                .map_or_else(|| value.clone(), |spell| spell(text).into()),
             (Type::List(element) | Type::Set(element), Value::List(items)) => {
                 let is_void = |item: &Value| {
                     item.is_null() || self.void_if.is_some_and(|is| item.is_known() && is(item))

@@ -84,7 +84,10 @@ impl Attribute {
             // Modules and generated configurations write a zero to leave an argument unset.
             _ if self.optional && !self.strict && self.default.is_null() && value.is_zero() => {}
             _ => {
-                let findings = self.checks.iter().filter_map(|check| check.run(path, value));
+                let findings = self
+                    .checks
+                    .iter()
+                    .filter_map(|check| check.run(path, value));
                 findings.for_each(|finding| report.add(finding));
             }
         }

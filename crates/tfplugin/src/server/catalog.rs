@@ -59,7 +59,12 @@ pub trait ProviderType: Send + Sync {
     fn schema(&self) -> &Schema;
     fn meta_schema(&self) -> &Schema;
     fn check(&self, config: &Value, report: &Report);
-    fn configure<'a>(&'a self, config: Value, cli_version: String, call: &'a Call) -> BoxFuture<'a, ()>;
+    fn configure<'a>(
+        &'a self,
+        config: Value,
+        cli_version: String,
+        call: &'a Call,
+    ) -> BoxFuture<'a, ()>;
     /// The user interrupted the run.
     fn stop(&self);
 }
@@ -99,7 +104,8 @@ pub struct ListQuery {
 pub trait ActionType: Send + Sync {
     fn schema(&self) -> &Schema;
     fn check(&self, config: &Value, report: &Report);
-    fn invoke<'a>(&'a self, config: Value, progress: Progress, call: &'a Call) -> BoxFuture<'a, ()>;
+    fn invoke<'a>(&'a self, config: Value, progress: Progress, call: &'a Call)
+    -> BoxFuture<'a, ()>;
 }
 
 /// Shows the user a line while an action runs.

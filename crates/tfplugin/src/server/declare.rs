@@ -53,16 +53,27 @@ impl Server {
         (): (),
         _: &Report,
     ) -> Answer<proto::GetResourceIdentitySchemasResponse> {
-        let schemas = self.catalog.resources.iter().filter_map(|(name, resource)| {
-            Some((name.to_string(), resource.identity_schema()?.describe_identity()))
-        });
+        let schemas = self
+            .catalog
+            .resources
+            .iter()
+            .filter_map(|(name, resource)| {
+                Some((
+                    name.to_string(),
+                    resource.identity_schema()?.describe_identity(),
+                ))
+            });
         Ok(proto::GetResourceIdentitySchemasResponse {
             identity_schemas: schemas.collect(),
             diagnostics: Vec::new(),
         })
     }
 
-    pub(super) async fn functions(&self, (): (), _: &Report) -> Answer<proto::GetFunctionsResponse> {
+    pub(super) async fn functions(
+        &self,
+        (): (),
+        _: &Report,
+    ) -> Answer<proto::GetFunctionsResponse> {
         Ok(proto::GetFunctionsResponse {
             functions: each(&self.catalog.functions, Function::describe),
             diagnostics: Vec::new(),
@@ -74,9 +85,16 @@ impl Server {
         request: proto::CallFunctionRequest,
     ) -> proto::CallFunctionResponse {
         let function = self.catalog.functions.get(request.name.as_str());
-        let run = async { function.ok_or("there is no such function")?.run(&request.arguments) };
+        let run = async {
+            function
+                .ok_or("there is no such function")?
+                .run(&request.arguments)
+        };
         let mut response = proto::CallFunctionResponse::default();
-        match shielded(run).await.unwrap_or_else(|panic| Err(panic.detail)) {
+        match shielded(run)
+            .await
+            .unwrap_or_else(|panic| Err(panic.detail))
+        {
             Ok(msgpack) => response.result.get_or_insert_default().msgpack = msgpack,
             Err(text) => response.error.get_or_insert_default().text = text,
         }
@@ -122,5 +140,7 @@ fn names<T>(types: &BTreeMap<&str, T>) -> Vec<proto::NamedMetadata> {
 
 fn each<T, D>(types: &BTreeMap<&str, T>, describe: impl Fn(&T) -> D) -> BTreeMap<String, D> {
     let described = types.iter();
-    described.map(|(name, one)| (name.to_string(), describe(one))).collect()
+    described
+        .map(|(name, one)| (name.to_string(), describe(one)))
+        .collect()
 }

@@ -26,11 +26,14 @@ pub struct Server {
 
 /// Runs `work`, and turns a panic into an error for the user.
 pub async fn shielded<T>(work: impl Future<Output = T>) -> Result<T, Diagnostic> {
-    AssertUnwindSafe(work).catch_unwind().await.map_err(|panic| {
-        // A formatted message may quote a value, so only a fixed one is shown.
-        let message = panic.downcast_ref::<&str>().unwrap_or(&"no fixed message");
-        fault(format!("It panicked ({message})."))
-    })
+    AssertUnwindSafe(work)
+        .catch_unwind()
+        .await
+        .map_err(|panic| {
+            // A formatted message may quote a value, so only a fixed one is shown.
+            let message = panic.downcast_ref::<&str>().unwrap_or(&"no fixed message");
+            fault(format!("It panicked ({message})."))
+        })
 }
 
 type Answer<T> = Result<T, Diagnostic>;
@@ -92,7 +95,10 @@ impl Server {
         report: &Report,
     ) -> Answer<proto::PrepareProviderConfigResponse> {
         let provider = &self.catalog.provider;
-        provider.check(&validated(provider.schema(), &request.config, report)?, report);
+        provider.check(
+            &validated(provider.schema(), &request.config, report)?,
+            report,
+        );
         Ok(Default::default())
     }
 
@@ -104,7 +110,9 @@ impl Server {
         let provider = &self.catalog.provider;
         let config = decode(provider.schema(), &request.config)?;
         let call = self.call_from(&None, report)?;
-        provider.configure(config, request.terraform_version, &call).await;
+        provider
+            .configure(config, request.terraform_version, &call)
+            .await;
         Ok(Default::default())
     }
 
@@ -139,15 +147,22 @@ fn parse<M: Message + Default>(request: Bytes) -> Result<M, Status> {
 
 fn find<'a, T>(types: &'a BTreeMap<&str, T>, name: &str) -> Answer<&'a T> {
     let detail = || format!("This provider has no {name}. Use another provider for it.");
-    types.get(name).ok_or_else(|| Diagnostic::error("Unknown type", detail()))
+    types
+        .get(name)
+        .ok_or_else(|| Diagnostic::error("Unknown type", detail()))
 }
 
 fn decode(schema: &Schema, value: &Option<proto::DynamicValue>) -> Answer<Value> {
     let decoded = match value {
-        Some(value) if !value.msgpack.is_empty() => Value::from_msgpack(schema.ty(), &value.msgpack),
+        Some(value) if !value.msgpack.is_empty() => {
+            Value::from_msgpack(schema.ty(), &value.msgpack)
+        }
         Some(value) if !value.json.is_empty() => {
             let json = serde_json::from_slice(&value.json);
-            Value::from_json(schema.ty(), &json.map_err(|_| fault("It was sent invalid JSON."))?)
+            Value::from_json(
+                schema.ty(),
+                &json.map_err(|_| fault("It was sent invalid JSON."))?,
+            )
         }
         _ => Ok(Value::Null),
     };
@@ -161,7 +176,11 @@ fn encode(schema: &Schema, value: &Value) -> Option<proto::DynamicValue> {
     })
 }
 
-fn validated(schema: &Schema, config: &Option<proto::DynamicValue>, report: &Report) -> Answer<Value> {
+fn validated(
+    schema: &Schema,
+    config: &Option<proto::DynamicValue>,
+    report: &Report,
+) -> Answer<Value> {
     let config = decode(schema, config)?;
     schema.validate(&config, report);
     Ok(config)

@@ -15,7 +15,10 @@ impl Server {
         report: &Report,
     ) -> Answer<proto::ValidateDataSourceConfigResponse> {
         let source = find(&self.catalog.data_sources, &request.type_name)?;
-        source.check(&validated(source.schema(), &request.config, report)?, report);
+        source.check(
+            &validated(source.schema(), &request.config, report)?,
+            report,
+        );
         Ok(Default::default())
     }
 
@@ -26,7 +29,9 @@ impl Server {
     ) -> Answer<proto::ReadDataSourceResponse> {
         let source = find(&self.catalog.data_sources, &request.type_name)?;
         let call = self.call_from(&request.provider_meta, report)?;
-        let result = source.read(decode(source.schema(), &request.config)?, &call).await;
+        let result = source
+            .read(decode(source.schema(), &request.config)?, &call)
+            .await;
         Ok(proto::ReadDataSourceResponse {
             state: encode(source.schema(), &result),
             ..Default::default()
@@ -39,7 +44,10 @@ impl Server {
         report: &Report,
     ) -> Answer<proto::ValidateEphemeralResourceConfigResponse> {
         let source = find(&self.catalog.ephemerals, &request.type_name)?;
-        source.check(&validated(source.schema(), &request.config, report)?, report);
+        source.check(
+            &validated(source.schema(), &request.config, report)?,
+            report,
+        );
         Ok(Default::default())
     }
 
@@ -50,7 +58,9 @@ impl Server {
     ) -> Answer<proto::OpenEphemeralResourceResponse> {
         let source = find(&self.catalog.ephemerals, &request.type_name)?;
         let call = self.call_from(&None, report)?;
-        let result = source.read(decode(source.schema(), &request.config)?, &call).await;
+        let result = source
+            .read(decode(source.schema(), &request.config)?, &call)
+            .await;
         Ok(proto::OpenEphemeralResourceResponse {
             result: encode(source.schema(), &result),
             ..Default::default()
@@ -73,10 +83,13 @@ impl Server {
             Err(status) => return send(Err(status)),
         };
         let report = Report::default();
-        let mut events = shielded(self.listed(request, &report)).await.flatten().unwrap_or_else(|error| {
-            report.add(error);
-            Vec::new()
-        });
+        let mut events = shielded(self.listed(request, &report))
+            .await
+            .flatten()
+            .unwrap_or_else(|error| {
+                report.add(error);
+                Vec::new()
+            });
         // Core wants an identity in each event that has no error.
         if report.has_errors() {
             events.push(Default::default());
@@ -84,7 +97,9 @@ impl Server {
         if let Some(last) = events.last_mut() {
             last.diagnostics = report.describe();
         }
-        events.iter().for_each(|event| send(Ok(event.encode_to_vec().into())));
+        events
+            .iter()
+            .for_each(|event| send(Ok(event.encode_to_vec().into())));
     }
 
     pub(super) async fn validate_action(
@@ -93,7 +108,10 @@ impl Server {
         report: &Report,
     ) -> Answer<proto::ValidateActionConfigResponse> {
         let action = find(&self.catalog.actions, &request.type_name)?;
-        action.check(&validated(action.schema(), &request.config, report)?, report);
+        action.check(
+            &validated(action.schema(), &request.config, report)?,
+            report,
+        );
         Ok(Default::default())
     }
 
@@ -106,23 +124,35 @@ impl Server {
             Ok(request) => request,
             Err(status) => return send(Err(status)),
         };
-        let tell = move |step| send(Ok(proto::InvokeActionEvent { step: Some(step) }.encode_to_vec().into()));
+        let tell = move |step| {
+            send(Ok(proto::InvokeActionEvent { step: Some(step) }
+                .encode_to_vec()
+                .into()))
+        };
         let progress = {
             let tell = tell.clone();
-            move |message| tell(InvokeActionStep::Progress(proto::InvokeActionProgress { message }))
+            move |message| {
+                tell(InvokeActionStep::Progress(proto::InvokeActionProgress {
+                    message,
+                }))
+            }
         };
         let report = Report::default();
         let run = async {
             let action = find(&self.catalog.actions, &request.action_type)?;
             let config = decode(action.schema(), &request.config)?;
-            action.invoke(config, Box::new(progress), &self.call_from(&None, &report)?).await;
+            action
+                .invoke(config, Box::new(progress), &self.call_from(&None, &report)?)
+                .await;
             Ok(())
         };
         if let Err(error) = shielded(run).await.flatten() {
             report.add(error);
         }
         let diagnostics = report.describe();
-        tell(InvokeActionStep::Completed(proto::InvokeActionCompleted { diagnostics }));
+        tell(InvokeActionStep::Completed(proto::InvokeActionCompleted {
+            diagnostics,
+        }));
     }
 
     async fn listed(
@@ -134,7 +164,10 @@ impl Server {
         let resource = self.resource(&request.type_name)?;
         let query = ListQuery {
             config: decode(list.schema(), &request.config)?,
-            limit: usize::try_from(request.limit).ok().filter(|n| *n > 0).unwrap_or(usize::MAX),
+            limit: usize::try_from(request.limit)
+                .ok()
+                .filter(|n| *n > 0)
+                .unwrap_or(usize::MAX),
             wants_values: request.include_resource_object,
         };
         let found = list.list(query, &self.call_from(&None, report)?).await;

@@ -19,7 +19,10 @@ impl Server {
         report: &Report,
     ) -> Answer<proto::ValidateResourceTypeConfigResponse> {
         let resource = self.resource(&request.type_name)?;
-        resource.check(&validated(resource.schema(), &request.config, report)?, report);
+        resource.check(
+            &validated(resource.schema(), &request.config, report)?,
+            report,
+        );
         Ok(Default::default())
     }
 
@@ -61,7 +64,11 @@ impl Server {
         }
         let resource = self.resource(target)?;
         Ok(proto::MoveResourceStateResponse {
-            target_state: upgraded(resource, request.source_schema_version, request.source_state)?,
+            target_state: upgraded(
+                resource,
+                request.source_schema_version,
+                request.source_state,
+            )?,
             target_private: request.source_private,
             target_identity: stored_identity(resource, request.source_identity),
             ..Default::default()
@@ -225,7 +232,8 @@ fn upgraded(
             "Terraform 0.11 or older wrote it. Apply once with the provider that made it, then switch.".into(),
         ));
     }
-    let advice = "Restore the state from a backup, or remove the resource from state and import it.";
+    let advice =
+        "Restore the state from a backup, or remove the resource from state and import it.";
     let mut json: serde_json::Value = serde_json::from_slice(&raw.json)
         .map_err(|_| unreadable(format!("It is not JSON. {advice}")))?;
     if json.is_object() {

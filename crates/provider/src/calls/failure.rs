@@ -1,0 +1,278 @@
+//! A call that failed, free of the SDK's generic types.
+
+use std::error::Error as StdError;
+use std::fmt;
+use std::time::Duration;
+
+use aws_credential_types::provider::error::CredentialsError;
+use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
+use aws_smithy_runtime_api::client::result::SdkError;
+use aws_smithy_types::error::metadata::{ErrorMetadata, ProvideErrorMetadata};
+use jiff::fmt::rfc2822::DateTimeParser;
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub operation: Operation,
+    pub reach: Reach,
+    /// Empty unless AWS gave one.
+    pub code: String,
+    pub status: u16,
+    pub retry_after: Option<Duration>,
+    /// By AWS's clock.
+    pub date: Option<jiff::Timestamp>,
+    /// May echo a secret.
+    message: String,
+    request_id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operation {
+    pub service: &'static str,
+    pub name: &'static str,
+}
+
+/// How far a call got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It could not be built or signed.
+    Unsent,
+    Unreachable,
+    /// It was sent, and no whole reply came.
+    Lost,
+    Answered,
+}
+
+const THROTTLES: &[&str] = &[
+    "Throttling",
+    "ThrottlingException",
+    "ThrottledException",
+    "TooManyRequestsException",
+    "RequestLimitExceeded",
+    "SlowDown",
+];
+
+const BAD_CREDENTIALS: &[&str] = &[
+    "ExpiredToken",
+    "ExpiredTokenException",
+    "InvalidAccessKeyId",
+    "InvalidClientTokenId",
+    "InvalidSignatureException",
+    "SignatureDoesNotMatch",
+    "UnrecognizedClientException",
+];
+
+const HIDDEN: &str = "(hidden)";
+
+impl Operation {
+    /// From an error type such as `aws_sdk_lambda::operation::get_alias::GetAliasError`.
+    pub fn of<Refusal>() -> Self {
+        let path = std::any::type_name::<Refusal>();
+        let krate = path.split("::").next().unwrap_or(path);
+        let name = path.rsplit("::").next().unwrap_or(path);
+        Self {
+            service: krate.trim_start_matches("aws_sdk_"),
+            name: name.strip_suffix("Error").unwrap_or(name),
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = match self.service {
+            "cloudwatchlogs" => "logs",
+            "cloudfrontkeyvaluestore" => "cloudfront-keyvaluestore",
+            "resourcegroupstagging" => "tag",
+            same => same,
+        };
+        write!(out, "{prefix}:{}", self.name)
+    }
+}
+
+impl Failure {
+    pub fn new<E: StdError + ProvideErrorMetadata + 'static>(
+        operation: Operation,
+        error: &SdkError<E, HttpResponse>,
+    ) -> Self {
+        let reach = match error {
+            SdkError::ServiceError(_) => Reach::Answered,
+            SdkError::ConstructionFailure(_) => Reach::Unsent,
+            SdkError::DispatchFailure(_) => reach_of_dispatch(error),
+            _ => Reach::Lost,
+        };
+        let meta = error.as_service_error().map(E::meta);
+        Self::from_parts(operation, reach, meta, error.raw_response(), error)
+    }
+
+    pub fn says(&self, code: &str, text: &str) -> bool {
+        self.code == code && self.message.contains(text)
+    }
+
+    pub fn is_throttle(&self) -> bool {
+        self.status == 429 || THROTTLES.contains(&self.code.as_str())
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.code.starts_with("AccessDenied") || self.code == "UnauthorizedOperation"
+    }
+
+    pub fn may_have_taken_effect(&self) -> bool {
+        self.reach == Reach::Lost || (self.status >= 500 && !self.is_throttle())
+    }
+
+    /// What happened and what to do, without any of `secrets`.
+    pub fn explain(&self, secrets: &[String]) -> String {
+        let message = scrub(&self.message, secrets);
+        let message = message.trim_end_matches('.');
+        let request = self.request_id.as_deref().unwrap_or("none");
+        let cause = match (self.reach, self.code.as_str()) {
+            (Reach::Answered, "") => format!(
+                "The answer was HTTP {} (request id: {request}).",
+                self.status
+            ),
+            (Reach::Answered, code) => format!("{code}: {message}. (Request id: {request})"),
+            _ => format!("{message}."),
+        };
+        match self.next_step() {
+            Some(step) => format!("{cause}\n\n{step}"),
+            None => cause,
+        }
+    }
+
+    fn next_step(&self) -> Option<String> {
+        Some(if self.is_denied() {
+            format!(
+                "Allow {} for the provider's credentials, then run the command again.",
+                self.operation
+            )
+        } else if BAD_CREDENTIALS.contains(&self.code.as_str()) {
+            "AWS does not accept the credentials. Renew or correct them.".to_owned()
+        } else if self.is_throttle() {
+            "AWS is limiting this account's calls. Lower -parallelism, or raise max_retries."
+                .to_owned()
+        } else if self.reach == Reach::Unreachable {
+            "Check the network, the region, any proxy, and the endpoint in AWS_ENDPOINT_URL or the endpoints block.".to_owned()
+        } else if self.may_have_taken_effect() {
+            "Run the command again.".to_owned()
+        } else {
+            return None;
+        })
+    }
+
+    fn from_parts(
+        operation: Operation,
+        reach: Reach,
+        meta: Option<&ErrorMetadata>,
+        response: Option<&HttpResponse>,
+        error: &(dyn StdError + 'static),
+    ) -> Self {
+        let header = |name: &str| Some(response?.headers().get(name)?.to_owned());
+        let status = response.map_or(0, |response| response.status().as_u16());
+        // The SDK reports a success whose body it cannot read as an error of the service.
+        let reach = if (200..300).contains(&status) {
+            Reach::Lost
+        } else {
+            reach
+        };
+        let message = match meta {
+            Some(meta) if reach == Reach::Answered => {
+                meta.message().unwrap_or("no message").to_owned()
+            }
+            _ => Vec::from_iter(causes(error).skip(1).map(ToString::to_string)).join(": "),
+        };
+        let seconds = header("retry-after").and_then(|seconds| seconds.parse().ok());
+        Self {
+            operation,
+            reach,
+            code: meta
+                .and_then(ErrorMetadata::code)
+                .unwrap_or_default()
+                .to_owned(),
+            status,
+            retry_after: seconds.map(Duration::from_secs),
+            date: header("date").and_then(|date| DateTimeParser::new().parse_timestamp(date).ok()),
+            message,
+            request_id: header("x-amzn-requestid").or_else(|| header("x-amz-request-id")),
+        }
+    }
+}
+
+fn causes<'a>(
+    error: &'a (dyn StdError + 'static),
+) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    std::iter::successors(Some(error), |error| (*error).source())
+}
+
+fn reach_of_dispatch(error: &(dyn StdError + 'static)) -> Reach {
+    // The HTTP client's error types are private to it.
+    let says = |text: &str| causes(error).any(|cause| cause.to_string().contains(text));
+    if causes(error).any(|cause| cause.is::<CredentialsError>())
+        || says("auth scheme")
+        || says("resolve endpoint")
+    {
+        Reach::Unsent
+    } else if says("(Connect)") || says("connect timeout") {
+        Reach::Unreachable
+    } else {
+        Reach::Lost
+    }
+}
+
+/// AWS's messages quote what they refuse, as it is or escaped, and sometimes cut short.
+fn scrub(message: &str, secrets: &[String]) -> String {
+    // Lambda follows this with the whole environment.
+    let mut message = match message.split_once("String measured:") {
+        Some((before, _)) => before.trim_end().to_owned(),
+        None => message.to_owned(),
+    };
+    let mut longest_first: Vec<_> = secrets.iter().filter(|secret| !secret.is_empty()).collect();
+    longest_first.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    for secret in longest_first {
+        let quoted = serde_json::Value::from(secret.as_str()).to_string();
+        message = message
+            .replace(&quoted, HIDDEN)
+            .replace(&format!("'{secret}'"), HIDDEN);
+        // Hiding a text as short as "1" everywhere would garble the message, and so give it away.
+        if secret.len() >= 4 {
+            message = message
+                .replace(&quoted[1..quoted.len() - 1], HIDDEN)
+                .replace(secret, HIDDEN);
+        }
+        let start = &secret[..secret.floor_char_boundary(16)];
+        if let Some(at) = message.find(start).filter(|_| start.len() < secret.len()) {
+            message.replace_range(at.., HIDDEN);
+        }
+    }
+    message
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_hidden_however_aws_quotes_them() {
+        for (secret, message, expected) in [
+            ("hunter2", "Value hunter2 is bad", "Value (hidden) is bad"),
+            ("a\"b\nc", r#"in {"K":"a\"b\nc"}"#, r#"in {"K":(hidden)}"#),
+            (
+                "1",
+                "1 error: Value '1' at x",
+                "1 error: Value (hidden) at x",
+            ),
+            (
+                "0123456789abcdefghij",
+                "got 0123456789abcdefg...",
+                "got (hidden)",
+            ),
+            ("", "Too big. String measured: {\"K\":\"v\"}", "Too big."),
+        ] {
+            assert_eq!(scrub(message, &[secret.to_owned()]), expected);
+        }
+    }
+
+    #[test]
+    fn an_operation_is_named_as_iam_names_it() {
+        let operation = Operation::of::<aws_sdk_lambda::operation::get_alias::GetAliasError>();
+        assert_eq!(operation.to_string(), "lambda:GetAlias");
+    }
+}

@@ -1,0 +1,60 @@
+//! What the resources of one process share: locks, and recent reads.
+//!
+//! Each provider alias is a process of its own, so a lock spares retries and never replaces them.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError};
+
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::time::Instant;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+pub type Locks = Table<()>;
+pub type Recent = Table<Option<(Instant, Arc<dyn Any + Send + Sync>)>>;
+
+#[derive(Default)]
+pub struct Table<T>(std::sync::Mutex<HashMap<String, Arc<Mutex<T>>>>);
+
+impl Context {
+    /// Serialises the writers of one object. `key` must not depend on how the user spelt its name.
+    pub async fn lock(&self, key: &str) -> Result<OwnedMutexGuard<()>> {
+        let lock = self.session.locks.entry(key);
+        if let Ok(guard) = Arc::clone(&lock).try_lock_owned() {
+            return Ok(guard);
+        }
+        let locked = self
+            .session
+            .stop
+            .run_until_cancelled(lock.lock_owned())
+            .await;
+        locked.ok_or_else(|| Error::stopped(format!("Stopped waiting for another write to {key}.")))
+    }
+
+    /// The result of a read under `key` that began at `since` or later. It runs `read` only if nobody else has.
+    pub async fn shared<T: Send + Sync + 'static>(
+        &self,
+        key: &str,
+        since: Instant,
+        read: impl Future<Output = Result<T>>,
+    ) -> Result<Arc<T>> {
+        let mut slot = self.session.recent.entry(key).lock_owned().await;
+        let recent = slot.as_ref().filter(|(began, _)| *began >= since);
+        if let Some(result) = recent.and_then(|(_, result)| Arc::clone(result).downcast().ok()) {
+            return Ok(result);
+        }
+        let began = Instant::now();
+        let result = Arc::new(read.await?);
+        *slot = Some((began, result.clone()));
+        Ok(result)
+    }
+}
+
+impl<T: Default> Table<T> {
+    fn entry(&self, key: &str) -> Arc<Mutex<T>> {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(entries.entry(key.to_owned()).or_default())
+    }
+}

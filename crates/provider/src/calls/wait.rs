@@ -1,0 +1,122 @@
+//! The waiter. A type says what it waits for, and this decides when to ask.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::log;
+
+/// What one poll found.
+pub enum Status<T = ()> {
+    Done(T),
+    /// Completes the sentence "It is …".
+    Waiting(String),
+}
+
+/// Which rate limit a poll counts against.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    lane: &'static str,
+    /// For all waiters together.
+    per_second: f64,
+    longest: Duration,
+}
+
+const LOG_EVERY: Duration = Duration::from_secs(15);
+
+impl Pace {
+    /// GetFunction, which has a limit of its own.
+    pub const FUNCTION: Self = Self::new("function polls", 50.0, 600);
+    /// Lambda's other calls.
+    pub const LAMBDA: Self = Self::new("lambda polls", 8.0, 700);
+    pub const CLOUDFRONT: Self = Self::new("cloudfront polls", 5.0, 2000);
+    pub const OTHER: Self = Self::new("other polls", 10.0, 1000);
+    /// For what takes up to hours.
+    pub const SLOW: Self = Self::new("slow polls", 2.0, 5000);
+
+    const fn new(lane: &'static str, per_second: f64, longest_millis: u64) -> Self {
+        Self {
+            lane,
+            per_second,
+            longest: Duration::from_millis(longest_millis),
+        }
+    }
+}
+
+impl<T> Status<T> {
+    pub fn waiting(state: impl ToString) -> Self {
+        Self::Waiting(state.to_string())
+    }
+}
+
+impl Context {
+    /// Polls until done, the timeout, or Ctrl-C. `what` completes "waiting for …".
+    pub async fn wait<T, F: Future<Output = Result<Status<T>>>>(
+        &self,
+        pace: Pace,
+        what: &str,
+        poll: impl Fn() -> F,
+    ) -> Result<T> {
+        let mut waiter = Waiter {
+            cx: self,
+            pace,
+            what,
+            started: Instant::now(),
+            logged: None,
+        };
+        loop {
+            match poll().await? {
+                Status::Done(result) => return Ok(result),
+                Status::Waiting(state) => waiter.pause(&state).await?,
+            }
+        }
+    }
+
+    /// Ends early, with an error, on Ctrl-C.
+    pub async fn sleep(&self, duration: Duration, what: &str) -> Result {
+        let sleep = tokio::time::sleep(duration);
+        let slept = self.session.stop.run_until_cancelled(sleep).await;
+        slept.ok_or_else(|| Error::stopped(format!("Stopped waiting for {what}.")))
+    }
+}
+
+struct Waiter<'a> {
+    cx: &'a Context,
+    pace: Pace,
+    what: &'a str,
+    started: Instant,
+    logged: Option<Instant>,
+}
+
+impl Waiter<'_> {
+    async fn pause(&mut self, state: &str) -> Result {
+        let (cx, what, waited) = (self.cx, self.what, self.started.elapsed());
+        let seconds = waited.as_secs();
+        let left = cx.deadline().saturating_duration_since(Instant::now());
+        if left.is_zero() {
+            return Err(Error::timeout(format!(
+                "Waited {seconds} s for {what}. It is {state}."
+            )));
+        }
+        if self.logged.is_none_or(|at| at.elapsed() >= LOG_EVERY) {
+            log::info(format_args!(
+                "waiting for {what}: it is {state}, after {seconds} s"
+            ));
+            self.logged = Some(Instant::now());
+        }
+        // The lag stays a fraction of the time waited so far.
+        let interval = (waited / 3).clamp(Duration::from_millis(25), self.pace.longest);
+        cx.sleep(interval.min(left), what).await?;
+        let turn = cx
+            .session
+            .pacing
+            .turn(cx.region(), self.pace.lane, self.pace.per_second);
+        cx.sleep(
+            turn.saturating_duration_since(Instant::now()).min(left),
+            what,
+        )
+        .await
+    }
+}

@@ -1,0 +1,7 @@
+//! CloudFront.
+
+pub mod tags;
+
+use crate::registry::Registry;
+
+pub fn register(registry: &mut Registry) {}

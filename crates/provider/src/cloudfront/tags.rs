@@ -1,0 +1,61 @@
+//! Tags on CloudFront's objects.
+
+use aws_sdk_cloudfront::types as aws;
+
+use crate::prelude::*;
+
+pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
+    let reply = cx
+        .call(|| {
+            cx.cloudfront()
+                .list_tags_for_resource()
+                .resource(arn)
+                .send()
+        })
+        .await?;
+    let tags = reply
+        .tags
+        .and_then(|tags| tags.items)
+        .unwrap_or_default()
+        .into_iter();
+    Ok(tags
+        .map(|tag| (tag.key, tag.value.unwrap_or_default()))
+        .collect())
+}
+
+pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
+    if !change.remove.is_empty() {
+        let keys = aws::TagKeys::builder()
+            .set_items(Some(change.remove.clone()))
+            .build();
+        cx.call(|| {
+            cx.cloudfront()
+                .untag_resource()
+                .resource(arn)
+                .tag_keys(keys.clone())
+                .send()
+        })
+        .await?;
+    }
+    if !change.set.is_empty() {
+        let tags = to_aws(&change.set)?;
+        cx.call(|| {
+            cx.cloudfront()
+                .tag_resource()
+                .resource(arn)
+                .tags(tags.clone())
+                .send()
+        })
+        .await?;
+    }
+    Ok(())
+}
+
+pub fn to_aws(tags: &Tags) -> Result<aws::Tags> {
+    let items = tags
+        .iter()
+        .map(|(key, value)| aws::Tag::builder().key(key).value(value).build());
+    Ok(aws::Tags::builder()
+        .set_items(Some(items.collect::<Result<_, _>>()?))
+        .build())
+}

@@ -1,0 +1,138 @@
+//! Which distributions use what. CloudFront has no lookup for most types, so one scan serves them all.
+
+use std::sync::Arc;
+
+use aws_sdk_cloudfront::types as aws;
+use tokio::time::Instant;
+
+use crate::prelude::*;
+
+pub struct Usage {
+    pub id: String,
+    pub is_deploying: bool,
+    /// The ids and ARNs of all that it names, and its origins' domains.
+    pub references: BTreeSet<String>,
+}
+
+/// A summary and a configuration are different types with the same members, as are the two kinds of behavior.
+macro_rules! references {
+    ($distribution:expr) => {{
+        let (distribution, mut named) = ($distribution, Vec::<&str>::new());
+        macro_rules! of_behavior {
+            ($behavior:expr) => {{
+                let behavior = $behavior;
+                named.extend(behavior.cache_policy_id());
+                named.extend(behavior.origin_request_policy_id());
+                named.extend(behavior.response_headers_policy_id());
+                named.extend(behavior.realtime_log_config_arn());
+                named.extend(behavior.field_level_encryption_id());
+                let functions = behavior
+                    .function_associations()
+                    .into_iter()
+                    .flat_map(|all| all.items());
+                named.extend(functions.map(|each| each.function_arn()));
+                let lambdas = behavior
+                    .lambda_function_associations()
+                    .into_iter()
+                    .flat_map(|all| all.items());
+                named.extend(lambdas.map(|each| each.lambda_function_arn()));
+                let key_groups = behavior
+                    .trusted_key_groups()
+                    .into_iter()
+                    .flat_map(|all| all.items());
+                named.extend(key_groups.map(String::as_str));
+            }};
+        }
+        distribution
+            .default_cache_behavior()
+            .into_iter()
+            .for_each(|each| of_behavior!(each));
+        let behaviors = distribution
+            .cache_behaviors()
+            .into_iter()
+            .flat_map(|all| all.items());
+        behaviors.for_each(|each| of_behavior!(each));
+        for origin in distribution
+            .origins()
+            .into_iter()
+            .flat_map(|all| all.items())
+        {
+            named.push(origin.domain_name());
+            named.extend(origin.origin_access_control_id());
+            named.extend(origin.vpc_origin_config().map(|vpc| vpc.vpc_origin_id()));
+            let identity = origin
+                .s3_origin_config()
+                .map(|s3| s3.origin_access_identity());
+            named.extend(identity.and_then(|path| path.rsplit('/').next()));
+        }
+        named.extend(distribution.anycast_ip_list_id());
+        named.extend(
+            distribution
+                .connection_function_association()
+                .map(|function| function.id()),
+        );
+        let trust = distribution
+            .viewer_mtls_config()
+            .and_then(|mtls| mtls.trust_store_config());
+        named.extend(trust.map(|store| store.trust_store_id()));
+        named
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect()
+    }};
+}
+
+/// What a configuration holds on to. A distribution whose update drops any of it calls [`super::finish`].
+pub fn references(config: &aws::DistributionConfig) -> BTreeSet<String> {
+    references!(config)
+}
+
+/// The account's distributions as they are now. Callers that ask at the same time share the calls.
+pub async fn distributions(cx: &Context) -> Result<Arc<Vec<Usage>>> {
+    distributions_since(Instant::now(), cx).await
+}
+
+/// As [`distributions`], where a scan that began at `since` or later will do.
+pub async fn distributions_since(since: Instant, cx: &Context) -> Result<Arc<Vec<Usage>>> {
+    let page = |marker| async move {
+        let request = cx.cloudfront().list_distributions().set_marker(marker);
+        let list = cx.call(|| request.clone().send()).await?.distribution_list;
+        let list = list.ok_or_else(|| Error::incomplete("the list of distributions"))?;
+        let usages = list.items().iter().map(|summary| Usage {
+            id: summary.id().to_owned(),
+            is_deploying: summary.status() != "Deployed",
+            references: references!(summary),
+        });
+        Ok((usages.collect(), list.next_marker))
+    };
+    cx.shared("distributions", since, cx.pages(page)).await
+}
+
+/// The ids of the distributions that name any of `references`.
+pub async fn users(references: Vec<String>, cx: &Context) -> Result<Vec<String>> {
+    let all = distributions(cx).await?;
+    let users = all
+        .iter()
+        .filter(|each| references.iter().any(|one| each.uses(one)));
+    Ok(users.map(|each| each.id.clone()).collect())
+}
+
+pub async fn is_any_deploying(cx: &Context) -> Result<bool> {
+    Ok(distributions(cx)
+        .await?
+        .iter()
+        .any(|each| each.is_deploying))
+}
+
+impl Usage {
+    /// A function's ARN stands for all its versions.
+    pub fn uses(&self, reference: &str) -> bool {
+        let is_version = |named: &String| {
+            named
+                .rsplit_once(':')
+                .is_some_and(|(function, _)| function == reference)
+        };
+        self.references.contains(reference) || self.references.iter().any(is_version)
+    }
+}

@@ -1,0 +1,80 @@
+//! Resource identities, and whose account an object is in.
+
+use tfplugin::{Attribute, Body, Object, Schema, Value};
+
+use super::Spec;
+use super::spec::REGION;
+use crate::arn::Arn;
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+const ACCOUNT: &str = "account_id";
+const ARN: &str = "arn";
+
+impl Spec {
+    pub(super) fn identity_schema(&self) -> Option<Schema> {
+        let part = |name: &&'static str| Attribute::of::<String>(name, "");
+        let required = self.identity.iter().map(|name| part(name).required());
+        let mut body = Body::new("", required.chain(self.optional_identity.iter().map(part)));
+        if !self.identity.contains(&ARN) {
+            body.add(part(&ACCOUNT));
+            if self.is_regional {
+                body.add(part(&REGION));
+            }
+        }
+        (!self.identity.is_empty()).then(|| Schema::plain(body))
+    }
+}
+
+/// Gives an object its identity, which never changes once it has one, and notes its account.
+pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
+    if object.value.is_null() {
+        return;
+    }
+    let account = cx.session.account.clone();
+    if let Some(account) = &account {
+        object
+            .private
+            .notes
+            .insert(ACCOUNT.to_owned(), account.clone());
+    }
+    let Some(schema) = schema else { return };
+    for attribute in schema.body().attributes() {
+        let value = match (attribute.name, object.value.get(attribute.name)) {
+            (name, _) if !object.identity.get(name).is_zero() => continue,
+            (ACCOUNT, _) => account.clone().map_or(Value::Null, Value::from),
+            (REGION, _) => cx.region().into(),
+            (_, Value::Int(number)) => number.to_string().into(),
+            (_, value) if value.is_zero() => Value::Null,
+            (_, value) => value.clone(),
+        };
+        object.identity.set(attribute.name, value);
+    }
+}
+
+/// Refuses an object whose ARN is in another account: the same name there is another object.
+pub fn check_owner(object: &Object, cx: &Context) -> Result {
+    let arn = object.value.get(ARN).as_str().and_then(Arn::parse);
+    same_account(arn.map(|arn| arn.account), cx)
+}
+
+/// Refuses to believe that an object is gone, if it was last seen from another account.
+pub fn check_witness(object: &Object, cx: &Context) -> Result {
+    let noted = object.private.notes.get(ACCOUNT).map(String::as_str);
+    same_account(noted.or(object.identity.get(ACCOUNT).as_str()), cx)
+}
+
+fn same_account(expected: Option<&str>, cx: &Context) -> Result {
+    let expected = expected.filter(|id| id.len() == 12);
+    match (expected, &cx.session.account) {
+        (Some(expected), Some(actual)) if expected != actual => Err(Error::new(
+            "The credentials belong to another account",
+            format!(
+                "This object is in account {expected}, and the provider's credentials belong to {actual}. \
+                 Give this provider block the right profile or assume_role: it inherits nothing from \
+                 another block. If the object is meant to move, remove it from state first."
+            ),
+        )),
+        _ => Ok(()),
+    }
+}

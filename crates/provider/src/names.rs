@@ -1,0 +1,44 @@
+//! Names that the provider makes up.
+
+/// Eighteen digits of time and eight of hex, as modules expect when they budget a prefix's length.
+pub const SUFFIX_LENGTH: usize = 26;
+
+/// A name or a caller reference that no other has.
+pub fn unique(prefix: &str) -> String {
+    let now = jiff::Timestamp::now();
+    let fraction = now.subsec_microsecond() / 100;
+    format!(
+        "{prefix}{}{fraction:04}{:08x}",
+        now.strftime("%Y%m%d%H%M%S"),
+        fastrand::u32(..)
+    )
+}
+
+/// The name that the user gave, or a unique one.
+pub fn given_or_unique(name: &str, prefix: Option<&str>) -> String {
+    match name {
+        "" => unique(prefix.unwrap_or("terraform-")),
+        _ => name.to_owned(),
+    }
+}
+
+/// The prefix of a name that [`unique`] made.
+pub fn prefix_of(name: &str) -> Option<&str> {
+    let (prefix, suffix) = name.split_at_checked(name.len().checked_sub(SUFFIX_LENGTH)?)?;
+    let mut bytes = suffix.bytes();
+    let is_made =
+        bytes.by_ref().take(18).all(|b| b.is_ascii_digit()) && bytes.all(|b| b.is_ascii_hexdigit());
+    is_made.then_some(prefix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_made_name_gives_its_prefix_back() {
+        assert_eq!(prefix_of(&unique("é-")), Some("é-"));
+        assert_ne!(unique(""), unique(""));
+        assert_eq!(prefix_of("a-name-that-a-person-chose-by-hand"), None);
+    }
+}
