@@ -21,11 +21,11 @@ JSON_TYPES: dict[str, type | tuple[type, ...]] = {
     "timestamp": (int, float, str),
 }
 # Where AWS itself is known to depart from its model.
-TOLERATED = {
+TOLERATED = (
     "GetFunctionCodeSigningConfig lacks CodeSigningConfigArn",
-    "GetRole.Role.PermissionsBoundary.PermissionsBoundaryType is 'Policy'",
-    "CreateRole.Role.PermissionsBoundary.PermissionsBoundaryType is 'Policy'",
-}
+    ".PermissionsBoundaryType is 'Policy'",
+    ".LastUpdateStatusReasonCode is 'Creating'",
+)
 
 
 def check_reply(http_response: Any, model: Any, **_: Any) -> None:
@@ -35,7 +35,7 @@ def check_reply(http_response: Any, model: Any, **_: Any) -> None:
     found = [
         problem
         for problem in problems(http_response, model)
-        if problem not in TOLERATED
+        if not problem.endswith(TOLERATED)
     ]
     assert not found, "\n".join(found)
 

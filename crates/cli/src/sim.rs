@@ -13,7 +13,7 @@ use awsedge_sim::{Options, Origin, Settings, Sim};
 ///
 /// One port answers AWS's APIs, viewers' requests to distributions, and the controls under /_sim/.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, after_long_help = long_help())]
+#[command(args_override_self = true, after_help = EXAMPLES, after_long_help = long_help())]
 pub struct Args {
     /// Where to listen; port 0 picks a free one
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4566")]

@@ -75,6 +75,7 @@ pub enum Service {
     Logs,
     Scheduler,
     Ssm,
+    Tagging,
 }
 
 impl Request {
@@ -168,7 +169,7 @@ impl Reply {
 }
 
 impl Service {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::CloudFront,
         Self::KeyValueStore,
         Self::Lambda,
@@ -178,6 +179,7 @@ impl Service {
         Self::Logs,
         Self::Scheduler,
         Self::Ssm,
+        Self::Tagging,
     ];
 
     /// Its name in signatures and in IAM actions.
@@ -192,6 +194,7 @@ impl Service {
             Self::Logs => "logs",
             Self::Scheduler => "scheduler",
             Self::Ssm => "ssm",
+            Self::Tagging => "tagging",
         }
     }
 

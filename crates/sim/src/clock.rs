@@ -21,6 +21,12 @@ impl Time {
         Self(0).after(seconds)
     }
 
+    /// Reads `2026-01-02T03:04:05Z`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let time: jiff::Timestamp = text.parse().ok()?;
+        Some(Self(time.as_microsecond().clamp(0, END_OF_TIME)))
+    }
+
     pub fn after(self, seconds: f64) -> Self {
         Self(
             self.0

@@ -39,6 +39,7 @@ impl ApiError {
             }
             Service::Lambda => Self::new(429, "TooManyRequestsException", "Rate exceeded"),
             Service::S3 => Self::new(503, "SlowDown", "Please reduce your request rate."),
+            Service::Tagging => Self::new(400, "ThrottledException", "Rate exceeded"),
             Service::Logs | Service::Ssm => Self::new(400, "ThrottlingException", "Rate exceeded"),
             Service::Scheduler | Service::KeyValueStore => {
                 Self::new(429, "ThrottlingException", "Rate exceeded")
@@ -54,6 +55,7 @@ impl ApiError {
             Service::Lambda => (500, "ServiceException"),
             Service::Logs => (503, "ServiceUnavailableException"),
             Service::Ssm => (500, "InternalServerError"),
+            Service::Tagging => (500, "InternalServiceException"),
             Service::Scheduler | Service::KeyValueStore => (500, "InternalServerException"),
         };
         Self::new(
@@ -68,7 +70,9 @@ impl ApiError {
             Service::CloudFront | Service::Iam | Service::Sts | Service::S3 => {
                 Self::new(403, "AccessDenied", message)
             }
-            Service::Logs | Service::Ssm => Self::new(400, "AccessDeniedException", message),
+            Service::Logs | Service::Ssm | Service::Tagging => {
+                Self::new(400, "AccessDeniedException", message)
+            }
             _ => Self::new(403, "AccessDeniedException", message),
         }
     }
@@ -90,7 +94,7 @@ impl ApiError {
                 )
             }
             Service::S3 => Reply::xml(*status, &format!("<Error>{fields}{id}</Error>")),
-            Service::Logs | Service::Ssm => {
+            Service::Logs | Service::Ssm | Service::Tagging => {
                 Reply::json(*status, &json!({"__type": code, "message": message}))
                     .header("content-type", "application/x-amz-json-1.1")
             }

@@ -13,7 +13,7 @@ use crate::rates::Rates;
 use crate::server::claims::Claims;
 use crate::server::lag::Snapshots;
 use crate::settings::{RATE_LIMITS, Settings};
-use crate::{Options, Printer, cloudfront, edge, iam, lambda, logs, sts};
+use crate::{Options, Printer, cloudfront, edge, iam, lambda, logs, s3, scheduler, ssm, sts};
 
 /// What every connection shares.
 pub struct Shared {
@@ -40,6 +40,9 @@ pub struct World {
     pub iam: iam::State,
     pub lambda: lambda::State,
     pub logs: logs::State,
+    pub s3: s3::State,
+    pub scheduler: scheduler::State,
+    pub ssm: ssm::State,
     pub sts: sts::State,
 }
 
@@ -65,6 +68,9 @@ impl Shared {
             iam: Default::default(),
             lambda: Default::default(),
             logs: Default::default(),
+            s3: Default::default(),
+            scheduler: Default::default(),
+            ssm: Default::default(),
             sts: Default::default(),
         };
         Self {
@@ -118,6 +124,9 @@ impl World {
         iam::dump(self, &mut dump);
         lambda::dump(self, &mut dump);
         logs::dump(self, &mut dump);
+        s3::dump(self, &mut dump);
+        scheduler::dump(self, &mut dump);
+        ssm::dump(self, &mut dump);
         Value::Object(dump.0)
     }
 
@@ -125,6 +134,7 @@ impl World {
     fn settle(&mut self) {
         self.now = self.clock.now();
         cloudfront::settle(self);
+        scheduler::settle(self);
         lambda::settle(self);
     }
 }

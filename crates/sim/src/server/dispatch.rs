@@ -11,7 +11,7 @@ use crate::faults::FaultKind;
 use crate::journal::Call;
 use crate::model::Api;
 use crate::world::{Shared, World};
-use crate::{clock, cloudfront, iam, lambda, logs, sts};
+use crate::{clock, cloudfront, iam, lambda, logs, s3, scheduler, ssm, sts, tagging};
 
 pub async fn call(shared: &Arc<Shared>, mut request: Request) -> Result<Reply, Dropped> {
     let service;
@@ -55,6 +55,7 @@ fn route(service: Service, request: &Request) -> ApiResult<Operation> {
     match service {
         Service::CloudFront => cloudfront::route(request),
         Service::KeyValueStore => cloudfront::route_key_value_store(request),
+        Service::S3 => s3::route(request),
         _ => model(service)?.route(request),
     }
 }
@@ -64,7 +65,10 @@ fn model(service: Service) -> ApiResult<&'static Api> {
         Service::Iam => Ok(&iam::API),
         Service::Lambda => Ok(&lambda::API),
         Service::Logs => Ok(&logs::API),
+        Service::Scheduler => Ok(&scheduler::API),
+        Service::Ssm => Ok(&ssm::API),
         Service::Sts => Ok(&sts::API),
+        Service::Tagging => Ok(&tagging::API),
         _ => Err(ApiError::not_simulated(service.name())),
     }
 }
@@ -229,6 +233,8 @@ fn unknown_service(name: &str, request: &Request) -> Reply {
     let content_type = request.header("content-type").unwrap_or_default();
     let like = if content_type.contains("x-www-form-urlencoded") || content_type.contains("xml") {
         Service::Iam
+    } else if request.header("x-amz-target").is_some() {
+        Service::Logs
     } else {
         Service::Scheduler
     };

@@ -67,6 +67,7 @@ fn unsigned(request: &Request) -> Service {
         _ if dated => Service::Lambda,
         "" if target.starts_with("Logs_") => Service::Logs,
         "" if target.starts_with("AmazonSSM.") => Service::Ssm,
+        "" if target.starts_with("ResourceGroupsTagging") => Service::Tagging,
         "" if request.method == http::Method::POST => {
             let form = String::from_utf8_lossy(&request.body);
             if form.contains("Version=2010-05-08") {
