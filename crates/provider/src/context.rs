@@ -94,6 +94,12 @@ impl Context {
         self.progress().changes.contains(&field.name)
     }
 
+    /// Whether this is an update, and its plan leaves this attribute as it is.
+    pub fn update_leaves<R, T>(&self, field: Field<R, T>) -> bool {
+        let changes = &self.progress().changes;
+        !changes.is_empty() && !changes.contains(&field.name)
+    }
+
     /// From here on, state follows the object being created or updated, even if the apply fails.
     /// A create says so as soon as the object exists and holds what `read` needs.
     pub fn commit(&self) {

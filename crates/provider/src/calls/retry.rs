@@ -39,6 +39,7 @@ const PASSING: &[(&str, &str, Patience)] = &[
     ("TooManyInvalidationsInProgress", "", Patience::UntilTimeout),
     ("ConcurrentModification", "", A_MINUTE),
     ("MalformedPolicyDocument", "Invalid principal", PROPAGATION),
+    ("DeleteConflict", "", Patience::For(Duration::from_secs(10))),
     ("OperationAbortedException", "", A_MINUTE),
 ];
 

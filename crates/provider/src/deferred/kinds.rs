@@ -19,6 +19,7 @@ pub static KINDS: &[Kind] = &[
     // CloudFront's other types
 
     // IAM
+    row::<crate::iam::role::Role>("role", Marking::RoleTag, Revival::Anyone),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,91 @@
+//! Keeping a role for as long as Lambda@Edge runs as it.
+
+use std::time::Duration;
+
+use aws_sdk_iam::types as aws;
+
+use super::{Role, all, get};
+use crate::deferred::{Deferrable, Remote};
+use crate::iam::{document, tags};
+use crate::lambda::edge_role;
+use crate::prelude::*;
+
+/// How long a plan retries the calls behind a warning.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// For a plan that takes permissions from this role. A lookup that fails only costs the warning.
+pub async fn warn_if_serving(name: &str, cx: &Context) {
+    let cx = &cx.within(PATIENCE);
+    let users = async { Role::users(&Role::look(name, cx).await?, cx).await };
+    let users = users.await.unwrap_or_default();
+    if !users.is_empty() {
+        let detail = format!(
+            "Lambda@Edge runs as this role for: {}. Its policies go at once, before any distribution is \
+             updated, so requests that need them can fail meanwhile. Unless that is what you want, add \
+             `lifecycle {{ create_before_destroy = true }}` to the role and its policies, and apply that first.",
+            users.join(", ")
+        );
+        cx.warn(
+            format!("The role \"{name}\" loses permissions while in use"),
+            detail,
+        );
+    }
+}
+
+/// A role's [`Remote::comment`] is its trust policy.
+impl Deferrable for Role {
+    async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
+        let roles = all(cx).await?;
+        Ok(roles.iter().map(remote).filter(trusts_the_edge).collect())
+    }
+
+    async fn look(name: &str, cx: &Context) -> Result<Remote> {
+        let role = get(name, cx).await?;
+        Ok(Remote {
+            tags: Some(tags::from_aws(role.tags())),
+            ..remote(&role)
+        })
+    }
+
+    async fn remove(role: &Remote, cx: &Context) -> Result {
+        let request = cx.iam().delete_role().role_name(&role.name);
+        cx.call(|| request.clone().send()).await.map(drop)
+    }
+
+    async fn users(role: &Remote, cx: &Context) -> Result<Vec<String>> {
+        if !trusts_the_edge(role) {
+            return Ok(Vec::new());
+        }
+        edge_role::users(&role.arn, cx).await
+    }
+
+    async fn is_needed(role: &Remote, cx: &Context) -> Result<bool> {
+        if !trusts_the_edge(role) {
+            return Ok(false);
+        }
+        let is_marked = role
+            .tags
+            .iter()
+            .any(|tags| tags.contains_key(crate::deferred::MARK_TAG));
+        match edge_role::is_serving(&role.arn, cx).await {
+            // A planned delete needs no more permissions than the official provider's does. A marked
+            // role was seen serving, so a sweep that cannot look leaves it.
+            Err(error) if error.is_denied() && !is_marked => Ok(false),
+            answer => answer,
+        }
+    }
+}
+
+fn remote(role: &aws::Role) -> Remote {
+    Remote {
+        id: role.role_name.clone(),
+        name: role.role_name.clone(),
+        arn: role.arn.clone(),
+        comment: document::from_aws(role.assume_role_policy_document()),
+        ..Remote::default()
+    }
+}
+
+fn trusts_the_edge(role: &Remote) -> bool {
+    role.comment.contains("edgelambda.amazonaws.com")
+}
