@@ -434,6 +434,7 @@ def test_bad_bodies_get_a_client_error(sim):
         (b"<DistributionConfig>", 400, b"MalformedInput"),
         (b"\xff\xfe<\0a\0/\0>\0", 400, b"MalformedInput"),
         (b"<a>" * 200_000, 400, b"MalformedInput"),
+        (b"<a>" + b"<b/>" * 400_000 + b"</a>", 400, b"MalformedInput"),
         (bomb, 400, b"MalformedInput"),
         (b"<DistributionConfig/>", 400, b"MalformedXML"),
         (b"<a>" + b"x" * (3 << 20) + b"</a>", 413, b"RequestEntityTooLarge"),

@@ -362,7 +362,7 @@ def test_trusted_key_groups_demand_a_signature(sim, cf):
     ]["Id"]
     Site(
         sim,
-        {"TrustedKeyGroups": counted(group, Enabled=True)},
+        {"TrustedKeyGroups": counted(group, Enabled=True), "OriginRequestPolicyId": ALL_VIEWER},
         Aliases=counted("files.example.com"),
         ViewerCertificate=CERTIFICATE,
     )
@@ -373,6 +373,7 @@ def test_trusted_key_groups_demand_a_signature(sim, cf):
         403,
         403,
     ]
+    assert sim.view("files.example.com", paths[0]).json()["query"] == "b=c"
     for _ in range(3):
         sim.advance(1e9)
     assert sim.view("files.example.com", paths[0]).status == 403

@@ -1,5 +1,6 @@
 //! Invalidations, of a distribution or of a tenant.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::paging::Paging;
@@ -109,16 +110,30 @@ pub fn settle(world: &mut World) {
 }
 
 impl Invalidation {
-    /// Whether it names an object, by its path and query as cached or by one of its cache tags.
-    pub fn covers(&self, target: &str, tags: &[String]) -> bool {
-        let target = decode(target);
-        self.batch.item_texts("Paths").into_iter().any(|path| {
-            match (path.strip_prefix('#'), path.strip_suffix('*')) {
-                (Some(wanted), _) => tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted)),
-                (None, Some(prefix)) => target.starts_with(&decode(prefix)),
-                (None, None) => target == decode(path),
-            }
-        })
+    /// Tells whether it names an object, by its path and query as cached or by a cache tag.
+    pub fn matcher(&self) -> impl Fn(&str, &[String]) -> bool + use<> {
+        let paths: HashSet<_> = self
+            .batch
+            .item_texts("Paths")
+            .into_iter()
+            .map(decode)
+            .collect();
+        let prefixes: Vec<String> = paths
+            .iter()
+            .filter_map(|path| Some(path.strip_suffix('*')?.into()))
+            .collect();
+        let named_tags: HashSet<_> = paths
+            .iter()
+            .filter_map(|path| Some(path.strip_prefix('#')?.to_lowercase()))
+            .collect();
+        move |target, tags| {
+            let target = decode(target);
+            paths.contains(&target)
+                || prefixes.iter().any(|prefix| target.starts_with(prefix))
+                || tags
+                    .iter()
+                    .any(|tag| named_tags.contains(&tag.to_lowercase()))
+        }
     }
 
     fn summary(&self, now: Time) -> Xml {

@@ -30,8 +30,6 @@ pub mod tenancy;
 mod writes;
 pub mod xml;
 
-use serde_json::json;
-
 pub use keys::route as route_key_value_store;
 pub use routing::operation as route;
 pub use settings::SETTINGS;
@@ -72,48 +70,7 @@ pub fn settle(world: &mut World) {
 
 pub fn dump(world: &World, dump: &mut Dump) {
     for object in world.cloudfront.objects.values() {
-        let attached = &object.attached;
-        let mut shown = object.show(world, object.kind.view).to_json();
-        let extras = [
-            (
-                "Tags",
-                Some(&object.tags)
-                    .filter(|tags| !tags.is_empty())
-                    .map(|tags| json!(tags)),
-            ),
-            (
-                "Keys",
-                attached.keys.as_ref().map(|keys| json!(*keys.items)),
-            ),
-            (
-                "Code",
-                function::code(object.config()).map(|code| json!(code)),
-            ),
-            (
-                "LiveCode",
-                attached
-                    .published
-                    .as_ref()
-                    .map(|live| json!(function::code(&live.version.config))),
-            ),
-            (
-                "MonitoringSubscription",
-                attached.monitoring.as_ref().map(xml::Xml::to_json),
-            ),
-            (
-                "ResourcePolicy",
-                attached
-                    .resource_policy
-                    .as_ref()
-                    .map(|policy| json!(policy)),
-            ),
-        ];
-        for (name, value) in extras {
-            if let Some(value) = value {
-                shown[name] = value;
-            }
-        }
-        dump.add(object.kind.name, &object.arn, shown);
+        dump.add(object.kind.name, &object.arn, object.dump(world));
     }
 }
 

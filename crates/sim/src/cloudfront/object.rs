@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::function::Published;
+use serde_json::{Value, json};
+
+use super::function::{self, Published};
 use super::invalidation::Invalidation;
 use super::keys::Keys;
 use super::kind::{Deployment, Kind, View};
@@ -169,6 +171,51 @@ impl Object {
             }
         };
         Some(Xml::leaf(name, text))
+    }
+
+    /// For `/_sim/state`: its view, and all that the view leaves out.
+    pub fn dump(&self, world: &World) -> Value {
+        let mut view = self.show(world, self.kind.view);
+        view.take("Tags");
+        if view.get(&self.config().name).is_none() {
+            let fields = self.config().children.iter();
+            let hidden = fields
+                .filter(|field| view.get(&field.name).is_none() && !field.name.ends_with("Code"));
+            view.children.extend(hidden.cloned().collect::<Vec<_>>());
+        }
+        let Attached {
+            published,
+            keys,
+            monitoring,
+            resource_policy,
+            ..
+        } = &self.attached;
+        let extras = [
+            (
+                "Tags",
+                json!(Some(&self.tags).filter(|tags| !tags.is_empty())),
+            ),
+            ("Keys", json!(keys.as_ref().map(|keys| &*keys.items))),
+            ("Code", json!(function::code(self.config()))),
+            (
+                "LiveCode",
+                json!(
+                    published
+                        .as_ref()
+                        .map(|live| function::code(&live.version.config))
+                ),
+            ),
+            (
+                "MonitoringSubscription",
+                json!(monitoring.as_ref().map(Xml::to_json)),
+            ),
+            ("ResourcePolicy", json!(resource_policy)),
+        ];
+        let mut dump = view.to_json();
+        for (name, value) in extras.into_iter().filter(|(_, value)| !value.is_null()) {
+            dump[name] = value;
+        }
+        dump
     }
 
     fn status(&self, now: Time) -> Option<&'static str> {

@@ -40,6 +40,14 @@ impl Xml {
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let document = crate::xml::parse(bytes)?;
+        if document
+            .descendants()
+            .filter(roxmltree::Node::is_element)
+            .count()
+            > MAX_ELEMENTS
+        {
+            return Err(format!("it has more than {MAX_ELEMENTS} elements"));
+        }
         Ok(Self::from_node(document.root_element()))
     }
 
@@ -93,8 +101,18 @@ impl Xml {
 
     /// Every element at a path that starts at any depth.
     pub fn anywhere(&self, path: &str) -> Vec<&Xml> {
-        let deeper = self.children.iter().flat_map(|child| child.anywhere(path));
-        self.all(path).into_iter().chain(deeper).collect()
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        let (mut found, mut parents) = (Vec::new(), vec![self]);
+        while let Some(parent) = parents.pop() {
+            for child in &parent.children {
+                match (child.name == first, rest) {
+                    (true, "") => found.push(child),
+                    (true, _) => found.extend(child.all(rest)),
+                    (false, _) => parents.push(child),
+                }
+            }
+        }
+        found
     }
 
     /// The text at a path, which is empty if there is no such element.
@@ -192,6 +210,8 @@ impl Xml {
     }
 }
 
+/// Twice what a distribution at every quota needs.
+const MAX_ELEMENTS: usize = 40_000;
 const NAMESPACE: &str = " xmlns=\"http://cloudfront.amazonaws.com/doc/2020-05-31/\"";
 
 #[cfg(test)]

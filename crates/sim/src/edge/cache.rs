@@ -72,9 +72,9 @@ impl Cache {
     }
 
     pub fn invalidate(&mut self, owner: &str, invalidation: &Invalidation) {
-        self.entries.retain(|key, entry| {
-            key.owner != owner || !invalidation.covers(&key.target, &entry.tags)
-        });
+        let is_named = invalidation.matcher();
+        self.entries
+            .retain(|key, entry| key.owner != owner || !is_named(&key.target, &entry.tags));
     }
 }
 

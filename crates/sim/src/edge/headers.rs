@@ -5,6 +5,8 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use super::Stage;
 use crate::api::Reply;
 
+const MAX_HEADERS: usize = 1000;
+
 /// Whether CloudFront keeps a header from functions, and refuses it from them.
 pub fn is_forbidden(name: &str) -> bool {
     const FORBIDDEN: &str = "connection expect keep-alive proxy-authenticate proxy-authorization \
@@ -66,10 +68,11 @@ pub fn append(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), St
         .zip(HeaderValue::from_bytes(value.as_bytes()).ok());
     let (name, value) = parsed
         .ok_or_else(|| format!("the header {name:?} has a name or value that HTTP cannot carry"))?;
-    headers
-        .try_append(name, value)
-        .map(drop)
-        .map_err(|_| "it has too many headers".into())
+    if headers.len() >= MAX_HEADERS {
+        return Err(format!("it has more than {MAX_HEADERS} headers"));
+    }
+    headers.append(name, value);
+    Ok(())
 }
 
 /// Replaces a header's values. One that HTTP cannot carry is left out.

@@ -20,11 +20,12 @@ const PARAMETERS: [&str; 5] = [
     "Hash-Algorithm",
 ];
 
+/// Also takes the signature out of the query, so that it neither splits the cache nor goes further.
 pub fn check(
     world: &World,
     account: &str,
     behavior: &Xml,
-    request: &Request,
+    request: &mut Request,
 ) -> Result<(), Failure> {
     if !behavior.flag("TrustedKeyGroups/Enabled") && !behavior.flag("TrustedSigners/Enabled") {
         return Ok(());
@@ -35,7 +36,12 @@ pub fn check(
         .ok_or_else(|| Failure::refused("Missing Key-Pair-Id query parameter or cookie value"))?;
     let key = trusted_key(world, account, behavior, &key_id)
         .ok_or_else(|| Failure::refused("Unknown Key"))?;
-    let url = url(request);
+    request.query = without_signature(&request.query);
+    let mark = if request.query.is_empty() { "" } else { "?" };
+    let url = format!(
+        "https://{}{}{mark}{}",
+        request.host, request.path, request.query
+    );
     let policy = policy
         .and_then(|policy| decode(&policy))
         .unwrap_or_else(|| {
@@ -85,23 +91,13 @@ fn parameter(request: &Request, name: &str) -> Option<String> {
     request.param(name).or_else(in_cookies)
 }
 
-/// The URL as it was before it was signed.
-fn url(request: &Request) -> String {
-    let is_own = |pair: &&str| {
-        !pair.is_empty() && !PARAMETERS.contains(&pair.split('=').next().unwrap_or_default())
-    };
-    let query = request
-        .query
+fn without_signature(query: &str) -> String {
+    let is_own = |pair: &&str| !PARAMETERS.contains(&pair.split('=').next().unwrap_or_default());
+    query
         .split('&')
         .filter(is_own)
         .collect::<Vec<_>>()
-        .join("&");
-    format!(
-        "https://{}{}{}{query}",
-        request.host,
-        request.path,
-        if query.is_empty() { "" } else { "?" }
-    )
+        .join("&")
 }
 
 fn decode(text: &str) -> Option<Vec<u8>> {

@@ -57,7 +57,7 @@ impl<'a> Visit<'a> {
 
     pub async fn answer(mut self, mut request: Request) -> Result<Reply, Failure> {
         let country = forwarding::country(&request);
-        let admitted = self.admit(&request, &country);
+        let admitted = self.admit(&mut request, &country);
         request.headers = headers::filtered(&request.headers, |name| {
             !headers::is_forbidden(name)
                 && !name.starts_with("cloudfront-")
@@ -80,7 +80,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn admit(&self, request: &Request, country: &str) -> Result<(), Failure> {
+    fn admit(&self, request: &mut Request, country: &str) -> Result<(), Failure> {
         if request.path.len() + request.query.len() > MAX_URL {
             return Err(Failure::new(
                 414,

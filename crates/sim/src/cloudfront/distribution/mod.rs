@@ -10,6 +10,8 @@ pub mod staging;
 
 use std::collections::BTreeSet;
 
+pub use lookups::{list_user_ids, list_users};
+
 use super::kind::{
     Deployment, Errors, IdForm, Kind, Progress, Quota, Tagging, View, illegal_update,
 };
@@ -226,8 +228,6 @@ static ROUTES: &[Route] = &[
     ),
 ];
 
-pub use lookups::{list_user_ids, list_users};
-
 fn update(world: &mut World, call: &Call) -> ApiResult<Reply> {
     let (mut config, old) = (call.body()?, call.matched(world)?);
     let up_to = match world.settings.text(&UPDATE_DEMANDS) {
@@ -248,12 +248,19 @@ fn update(world: &mut World, call: &Call) -> ApiResult<Reply> {
         }));
     }
     let keeps_all = world.settings.text(&OMITTED_FIELDS) == "kept";
-    for field in &old.config().children {
-        let is_fixed = matches!(&*field.name, "Staging" | "ConnectionMode");
-        if (keeps_all || is_fixed) && config.get(&field.name).is_none() {
-            config.children.push(field.clone());
-        }
-    }
+    let sent: BTreeSet<_> = config
+        .children
+        .iter()
+        .map(|field| field.name.clone())
+        .collect();
+    let omitted = old
+        .config()
+        .children
+        .iter()
+        .filter(|field| !sent.contains(&field.name));
+    let kept =
+        omitted.filter(|field| keeps_all || matches!(&*field.name, "Staging" | "ConnectionMode"));
+    config.children.extend(kept.cloned());
     let object = writes::replace(world, &call.request.caller, &old, config)?;
     Ok(call.show(world, &object))
 }

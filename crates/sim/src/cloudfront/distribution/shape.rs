@@ -62,7 +62,10 @@ pub const CONFIG: Field = group(
         text("ContinuousDeploymentPolicyId").filled(),
         flag("Staging").or("false"),
         reference("AnycastIpListId"),
-        group("TenantConfig", &[list("ParameterDefinitions", &PARAMETER)]),
+        group(
+            "TenantConfig",
+            &[list("ParameterDefinitions", &PARAMETER).at_most(100)],
+        ),
         choice("ConnectionMode", "direct tenant-only").or("direct"),
         group("ViewerMtlsConfig", VIEWER_MTLS),
         group(

@@ -1,33 +1,30 @@
-//! CloudFront Functions and connection functions: two stages, and a status that follows their users.
+//! CloudFront Functions and connection functions.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+mod stages;
+mod trial;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
+
+pub use stages::{Published, etag};
 
 use super::key_value_store::KEY_VALUE_STORE;
 use super::kind::{Deployment, Errors, IdForm, Kind, Tagging, View, Write};
-use super::object::{Object, Version};
+use super::object::Object;
 use super::paging::{Listing, Paging};
-use super::routing::{Call, check_etag, not_simulated, route, unlocked};
-use super::settings::{
-    DISTRIBUTION_DEPLOY, FUNCTION_PUBLISH, FUNCTION_STATUS_LAG, LIVE_ETAG, PUBLISH_REDEPLOYS,
-    SYNTAX_CHECK, UPDATE_UNPUBLISHES,
-};
+use super::routing::{Call, not_simulated, route, unlocked};
+use super::settings::SYNTAX_CHECK;
 use super::shape::{Field, choice, counted, group, identifier, invalid, text};
 use super::xml::Xml;
 use super::{crud, distribution, writes};
-use crate::api::{Reply, Request};
-use crate::clock::Time;
+use crate::api::Reply;
 use crate::error::{ApiError, ApiResult};
 use crate::js::{Program, Runtime};
-use crate::world::{Shared, World};
+use crate::world::World;
+use stages::{describe, get_code, list, publish, status};
+use trial::test;
 
 const MAX_CODE: usize = 10 * 1024;
-const MAX_EVENT: usize = 40 * 1024;
 
 pub static FUNCTION: Kind = Kind {
     name: "cloudfront_function",
@@ -139,29 +136,6 @@ pub static CONNECTION_FUNCTION: Kind = Kind {
     derive,
     ..Kind::PLAIN
 };
-
-/// The LIVE stage.
-#[derive(Clone)]
-pub struct Published {
-    pub version: Arc<Version>,
-    etag: String,
-    count: u64,
-    at: Time,
-    in_progress_until: Time,
-}
-
-/// Every function goes through the same ETags, of which the first two are known.
-pub fn etag(revision: u64) -> String {
-    match revision {
-        1 => "ETVPDKIKX0DER".into(),
-        2 => "E3UN6WX5RRO2AG".into(),
-        _ => {
-            let mut hasher = DefaultHasher::new();
-            revision.hash(&mut hasher);
-            format!("E{:013X}", hasher.finish() >> 12)
-        }
-    }
-}
 
 /// The code in a configuration, if it is a function's.
 pub fn code(config: &Xml) -> Option<String> {
@@ -282,99 +256,6 @@ fn derive(world: &World, function: &Object, name: &str) -> Option<Xml> {
     }
 }
 
-fn status(world: &World, function: &Object) -> &'static str {
-    let Some(published) = &function.attached.published else {
-        return "UNPUBLISHED";
-    };
-    if world.settings.flag(&UPDATE_UNPUBLISHES)
-        && !Arc::ptr_eq(&published.version, &function.current)
-    {
-        return "UNPUBLISHED";
-    }
-    let users: Vec<_> = world.cloudfront.users(&function.arn).collect();
-    let serves = |user: &&Object| {
-        user.rollout
-            .live
-            .as_ref()
-            .is_some_and(|live| live.names(&function.arn))
-    };
-    let shows_from = published
-        .at
-        .after(world.settings.number(&FUNCTION_STATUS_LAG));
-    if users.is_empty() {
-        "UNASSOCIATED"
-    } else if (shows_from..published.in_progress_until).contains(&world.now)
-        || !users.iter().any(serves)
-    {
-        "IN_PROGRESS"
-    } else {
-        "DEPLOYED"
-    }
-}
-
-/// The function as its LIVE stage shows it.
-fn live(function: &Object) -> Option<Object> {
-    let published = function.attached.published.as_ref()?;
-    Some(Object {
-        current: Arc::clone(&published.version),
-        etag: published.etag.clone(),
-        modified: published.at,
-        assigned: Xml::default().field("Stage", "LIVE"),
-        ..function.clone()
-    })
-}
-
-fn staged(world: &World, call: &Call) -> ApiResult<Object> {
-    let function = crud::readable(world, call)?;
-    match stage(call)?.as_deref() {
-        Some("LIVE") => live(function).ok_or_else(|| call.kind.missing()),
-        _ => Ok(function.clone()),
-    }
-}
-
-fn stage(call: &Call) -> ApiResult<Option<String>> {
-    match call.parameter("Stage")? {
-        Some(stage) if stage != "LIVE" && stage != "DEVELOPMENT" => {
-            Err(invalid("The parameter Stage must be DEVELOPMENT or LIVE."))
-        }
-        stage => Ok(stage),
-    }
-}
-
-fn describe(world: &mut World, call: &Call) -> ApiResult<Reply> {
-    Ok(call.show(world, &staged(world, call)?))
-}
-
-fn get_code(world: &mut World, call: &Call) -> ApiResult<Reply> {
-    let function = staged(world, call)?;
-    let code = code_bytes(function.config()).unwrap_or_default();
-    Ok(call
-        .empty_reply()
-        .body("application/octet-stream", code)
-        .header("etag", &function.etag))
-}
-
-fn list(world: &mut World, call: &Call) -> ApiResult<Reply> {
-    let (wanted, listing) = (stage(call)?, &call.kind.listing);
-    let functions = world.cloudfront.owned(call.kind, call.account());
-    let stages = functions.flat_map(|function| {
-        [
-            ("DEVELOPMENT", Some(function.clone())),
-            ("LIVE", live(function)),
-        ]
-    });
-    let items = stages
-        .filter(|(stage, _)| wanted.as_ref().is_none_or(|wanted| wanted == stage))
-        .filter_map(|(stage, function)| {
-            function.map(|function| (format!("{}.{stage}", function.id), function))
-        });
-    listing
-        .paging
-        .reply(world, call, listing.element, items, |function| {
-            function.show(world, listing.summary)
-        })
-}
-
 fn update(world: &mut World, call: &Call) -> ApiResult<Reply> {
     let old = call.matched(world)?;
     let config = call.body()?.field("Name", &old.id);
@@ -383,106 +264,4 @@ fn update(world: &mut World, call: &Call) -> ApiResult<Reply> {
     Ok(call
         .reply(&function.show(world, SUMMARY))
         .header("ettag", &function.etag))
-}
-
-fn publish(world: &mut World, call: &Call) -> ApiResult<Reply> {
-    let mut function = call.matched(world)?;
-    if world.settings.text(&SYNTAX_CHECK) != "never" {
-        check_syntax(&program(world, call.account(), function.config()))?;
-    }
-    let users: Vec<_> = world.cloudfront.users(&function.arn).cloned().collect();
-    let duration = if users.is_empty() {
-        0.0
-    } else {
-        world.settings.number(&FUNCTION_PUBLISH)
-    };
-    let count = function
-        .attached
-        .published
-        .as_ref()
-        .map_or(1, |earlier| earlier.count + 1);
-    let published = Published {
-        version: Arc::clone(&function.current),
-        etag: if world.settings.text(&LIVE_ETAG) == "copy" {
-            function.etag.clone()
-        } else {
-            etag(count)
-        },
-        count,
-        at: world.now,
-        in_progress_until: world.now.after(duration),
-    };
-    let due = users
-        .into_iter()
-        .filter_map(|user| redeploy(world, user))
-        .fold(published.in_progress_until, Time::max);
-    function.rollout.start(Arc::clone(&function.current), due);
-    function.attached.published = Some(published);
-    let shown = live(&function).ok_or_else(|| call.kind.missing())?;
-    world
-        .cloudfront
-        .objects
-        .insert(function.arn.clone(), function);
-    Ok(call.reply(&shown.show(world, call.kind.view)))
-}
-
-/// If publishing redeploys a distribution, starts that and says when it ends.
-fn redeploy(world: &mut World, mut distribution: Object) -> Option<Time> {
-    let due = world.now.after(world.settings.number(&DISTRIBUTION_DEPLOY));
-    match world.settings.text(&PUBLISH_REDEPLOYS) {
-        "etag" => drop(writes::commit(world, distribution)),
-        "status" => {
-            distribution
-                .rollout
-                .start(Arc::clone(&distribution.current), due);
-            world
-                .cloudfront
-                .objects
-                .insert(distribution.arn.clone(), distribution);
-        }
-        _ => return None,
-    }
-    Some(due)
-}
-
-fn test(shared: Arc<Shared>, request: Request) -> BoxFuture<'static, ApiResult<Reply>> {
-    Box::pin(async move {
-        let call = Call::new(&request)?;
-        let (summary, program) = {
-            let world = shared.world();
-            let function = staged(&world, &call)?;
-            check_etag(request.header("if-match"), &function.etag)?;
-            (
-                function.show(&world, SUMMARY),
-                program(&world, call.account(), function.config()),
-            )
-        };
-        let bytes = STANDARD.decode(call.required("EventObject")?.trim()).ok();
-        let event = bytes
-            .filter(|bytes| bytes.len() <= MAX_EVENT)
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let event = event.filter(Value::is_object).ok_or_else(|| {
-            invalid(format!(
-                "The parameter EventObject must be a JSON object of at most {MAX_EVENT} bytes."
-            ))
-        })?;
-        let run = program.run(event).await;
-        let (output, error) = match run.result.map(|returned| returned.value) {
-            Ok(value) if value.get("statusCode").is_some() => (json!({ "response": value }), String::new()),
-            Ok(value) if value.is_object() => (json!({ "request": value }), String::new()),
-            Ok(_) => (json!({}), "The CloudFront function returned an invalid value: it must return a request or a response.".into()),
-            Err(error) => (json!({}), format!("The CloudFront function associated with the CloudFront distribution is invalid or could not run. {error}")),
-        };
-        let logs = Xml::new("FunctionExecutionLogs")
-            .with_all(run.logs.iter().map(|line| Xml::leaf("member", line)));
-        let result = Xml::new("TestResult")
-            .with(summary)
-            .field("ComputeUtilization", run.utilization)
-            .with(logs);
-        Ok(call.reply(
-            &result
-                .field("FunctionErrorMessage", error)
-                .field("FunctionOutput", output),
-        ))
-    })
 }
