@@ -25,6 +25,9 @@ TOLERATED = (
     "GetFunctionCodeSigningConfig lacks CodeSigningConfigArn",
     ".PermissionsBoundaryType is 'Policy'",
     ".LastUpdateStatusReasonCode is 'Creating'",
+    # The official provider relies on a store without a comment having none.
+    "KeyValueStore lacks Comment",
+    "ListKeyValueStores.Items[] lacks Comment",
 )
 
 

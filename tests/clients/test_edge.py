@@ -362,7 +362,10 @@ def test_trusted_key_groups_demand_a_signature(sim, cf):
     ]["Id"]
     Site(
         sim,
-        {"TrustedKeyGroups": counted(group, Enabled=True), "OriginRequestPolicyId": ALL_VIEWER},
+        {
+            "TrustedKeyGroups": counted(group, Enabled=True),
+            "OriginRequestPolicyId": ALL_VIEWER,
+        },
         Aliases=counted("files.example.com"),
         ViewerCertificate=CERTIFICATE,
     )

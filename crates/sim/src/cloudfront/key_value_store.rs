@@ -31,7 +31,7 @@ pub static KEY_VALUE_STORE: Kind = Kind {
         "KeyValueStoreConfig",
         &[
             identifier("Name").at_most(64),
-            text("Comment").filled().at_most(128),
+            text("Comment").at_most(128),
             group(
                 "ImportSource",
                 &[
