@@ -2,6 +2,7 @@
 
 use aws_sdk_cloudfront::types as aws;
 
+use crate::deferred::{self, Deferrable, Remote};
 use crate::prelude::*;
 
 pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
@@ -51,6 +52,36 @@ pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
     Ok(())
 }
 
+/// For the read of a type whose schema has no tags: plans the removal of a deletion mark.
+pub async fn notice_mark<T: Deferrable>(remote: &Remote, cx: &Context) -> Result {
+    let tags = tolerate_refusal(read(&remote.arn, cx).await)?;
+    deferred::notice_mark::<T>(
+        &Remote {
+            tags,
+            ..remote.clone()
+        },
+        cx,
+    );
+    Ok(())
+}
+
+/// For the update that follows [`notice_mark`].
+pub async fn clear_noticed_mark<T: Deferrable>(id: &str, cx: &Context) -> Result {
+    if !cx.is_resuming() {
+        return Ok(());
+    }
+    match deferred::unmark::<T>(id, cx).await {
+        Err(error)
+            if error
+                .failure()
+                .is_some_and(|it| it.operation.name == "ListTagsForResource") =>
+        {
+            tolerate_refusal::<()>(Err(error)).map(drop)
+        }
+        outcome => outcome,
+    }
+}
+
 pub fn to_aws(tags: &Tags) -> Result<aws::Tags> {
     let items = tags
         .iter()
@@ -58,4 +89,12 @@ pub fn to_aws(tags: &Tags) -> Result<aws::Tags> {
     Ok(aws::Tags::builder()
         .set_items(Some(items.collect::<Result<_, _>>()?))
         .build())
+}
+
+/// The official provider reads no tags on these types, so credentials that cannot must still work.
+fn tolerate_refusal<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.is_denied() || error.is("InvalidArgument") => Ok(None),
+        other => other.found(),
+    }
 }

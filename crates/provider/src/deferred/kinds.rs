@@ -13,6 +13,7 @@ pub static KINDS: &[Kind] = &[
     // Lambda
 
     // CloudFront's functions and what they hold
+    row::<crate::cloudfront::function::Function>("CloudFront Function", Marking::CloudFrontTag, Revival::WhileUnused),
 
     // CloudFront's policies and origin access
 
