@@ -68,6 +68,17 @@ pub fn check(text: &str) -> Result<(), String> {
     )
 }
 
+/// Moves a qualifier from the end of a function's name to its own argument, unless that holds another.
+pub fn split_qualifier(function_name: &mut String, qualifier: &mut Option<String>) {
+    let function = FunctionRef::parse(function_name);
+    if let Some(suffix) = function.qualifier
+        && qualifier.as_deref().is_none_or(|given| given == suffix)
+    {
+        *qualifier = Some(suffix.to_owned());
+        function_name.truncate(function.unqualified.len());
+    }
+}
+
 /// The address at which API Gateway invokes a function, a version or an alias.
 pub fn invoke_arn(arn: &str) -> String {
     gateway_arn(arn, "2015-03-31", "invocations")
