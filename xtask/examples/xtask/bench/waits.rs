@@ -160,10 +160,11 @@ impl Applied {
             )?;
             let completed: jiff::Timestamp = message["@timestamp"].as_str()?.parse().ok()?;
             let completed = completed.as_microsecond() as f64 / 1e6;
-            let own = changes
-                .as_array()?
-                .iter()
-                .filter(|change| change["arn"] == arn);
+            let own = changes.as_array()?.iter().filter(|change| {
+                change["arn"]
+                    .as_str()
+                    .is_some_and(|live| live.starts_with(&arn))
+            });
             let delays = own.filter_map(|change| Some(completed - change["real_time"].as_f64()?));
             delays.filter(|delay| *delay >= 0.0).reduce(f64::min)
         };
@@ -171,7 +172,7 @@ impl Applied {
     }
 }
 
-/// The ARN under which the simulator records that the object became live.
+/// The start of the ARN under which the simulator records that the object became live.
 fn live_arn(kind: &str, attributes: &Value) -> Option<String> {
     let text = |name: &str| attributes[name].as_str();
     match kind {

@@ -3,9 +3,13 @@
 use awsedge_rig::{Cloud, Setup, check_each};
 use awsedge_sim::{Kind, Setting, Settings};
 
+/// These ask for a failure, and no provider can make the stories hold under them.
+const FAILURES: [&str; 2] = ["lambda_failing", "lambda_idle"];
+
 #[test]
 fn the_stories_hold_under_each_switch() {
-    let switches: Vec<_> = Settings::table().flat_map(other_values).collect();
+    let settings = Settings::table().filter(|setting| !FAILURES.contains(&setting.key));
+    let switches: Vec<_> = settings.flat_map(other_values).collect();
     check_each(&switches, |switch| play(&Cloud::with(&[switch])));
 }
 
@@ -31,10 +35,16 @@ fn play(cloud: &Cloud) {
     stack.apply_again();
     assert_eq!(serving(), ["1"; 3]);
 
-    for example in examples {
-        example.release("2");
-    }
+    let [headers, edge, warm] = examples;
+    headers.release("2");
+    edge.release("2");
+    warm.break_on_load();
     stack.write("terraform.tfvars", r#"edge_name = "renamed""#);
+    let broken = stack.run(&["apply", "-auto-approve"]).failed();
+    broken.says("FUNCTION_ERROR_INIT_FAILURE");
+    assert_eq!(serving(), ["2", "2", "1"], "after {broken}");
+
+    warm.release("2");
     stack.apply_again();
     assert_eq!(serving(), ["2"; 3]);
     stack.assert_no_changes();

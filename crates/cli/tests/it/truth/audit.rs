@@ -6,7 +6,7 @@ use awsedge_rig::{Cloud, Stack};
 use serde_json::Value;
 
 /// What the provider writes into a tag or a comment when it defers a delete.
-const MARK: &str = "awsedge";
+const MARK: &str = "awsedge:delete";
 
 /// An object in AWS.
 #[derive(Clone, Debug)]
