@@ -5,6 +5,7 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio::time::Instant;
@@ -49,6 +50,27 @@ impl Context {
         let result = Arc::new(read.await?);
         *slot = Some((began, result.clone()));
         Ok(result)
+    }
+
+    /// As [`Self::shared`], for a plan or a refresh, where a read from the last minute will do.
+    pub async fn recent<T: Send + Sync + 'static>(
+        &self,
+        key: &str,
+        read: impl Future<Output = Result<T>>,
+    ) -> Result<Arc<T>> {
+        let now = Instant::now();
+        let since = now.checked_sub(Duration::from_secs(60)).unwrap_or(now);
+        self.shared(key, since, read).await
+    }
+
+    /// Leaves a fact for another resource in this process. Nothing may depend on it but a warning.
+    pub async fn remember<T: Send + Sync + 'static>(&self, key: &str, fact: T) {
+        *self.session.recent.entry(key).lock().await = Some((Instant::now(), Arc::new(fact)));
+    }
+
+    pub async fn recall<T: Send + Sync + 'static>(&self, key: &str) -> Option<Arc<T>> {
+        let (_, fact) = self.session.recent.entry(key).lock().await.clone()?;
+        fact.downcast().ok()
     }
 }
 

@@ -1,8 +1,9 @@
 //! Which roles Lambda@Edge still runs as. AWS would let such a role go, and viewers would get 503s.
 
+use super::Function;
 use super::reference::FunctionRef;
 use crate::arn::Arn;
-use crate::deferred::usage;
+use crate::deferred::{Deferrable, MARK_TAG, Remote, usage};
 use crate::prelude::*;
 
 /// The ids of the distributions that use a version which runs as this role.
@@ -12,7 +13,7 @@ pub async fn users(role_arn: &str, cx: &Context) -> Result<Vec<String>> {
     let is_version = |text: &&String| Arn::parse(text).is_some_and(|arn| arn.service == "lambda");
     let mut users = BTreeSet::new();
     for version in BTreeSet::from_iter(named.filter(is_version)) {
-        if role_of(version, cx).await?.as_deref() == Some(role_arn) {
+        if runs_as(version, role_arn, cx).await? {
             let using = distributions.iter().filter(|each| each.uses(version));
             users.extend(using.map(|each| each.id.clone()));
         }
@@ -21,14 +22,41 @@ pub async fn users(role_arn: &str, cx: &Context) -> Result<Vec<String>> {
 }
 
 /// Whether deleting the role could fail a viewer's request.
-pub async fn is_serving(role_arn: &str, cx: &Context) -> Result<bool> {
-    Ok(!users(role_arn, cx).await?.is_empty())
+///
+/// A distribution that is deploying still serves versions that it no longer names, and nothing tells which.
+/// So meanwhile a role stays if it is marked already, or if a marked function runs as it.
+pub async fn is_serving(role: &Remote, cx: &Context) -> Result<bool> {
+    if !users(&role.arn, cx).await?.is_empty() {
+        return Ok(true);
+    }
+    if !usage::is_any_deploying(cx).await? {
+        return Ok(false);
+    }
+    if role.tags.as_ref().is_some_and(|tags| tags.contains_key(MARK_TAG)) {
+        return Ok(true);
+    }
+    let mut marked = cx.session.ledger.marked_here(Function::SPEC.name);
+    marked.extend(Function::candidates(cx).await?.into_iter().map(|each| each.arn));
+    for function in marked {
+        if runs_as(&function, &role.arn, cx).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
-async fn role_of(function: &str, cx: &Context) -> Result<Option<String>> {
+/// For a role's read. A plan then knows that the role will outlive its functions.
+pub async fn note_managed(role_arn: &str, cx: &Context) {
+    cx.remember(role_arn, ()).await;
+}
+
+pub async fn is_managed(role_arn: &str, cx: &Context) -> bool {
+    cx.recall::<()>(role_arn).await.is_some()
+}
+
+async fn runs_as(function: &str, role_arn: &str, cx: &Context) -> Result<bool> {
     let cx = cx.in_region(FunctionRef::parse(function).region.unwrap_or(cx.region()));
-    let reply = cx
-        .call(|| cx.lambda().get_function().function_name(function).send())
-        .await;
-    Ok(reply.found()?.and_then(|reply| reply.configuration?.role))
+    let reply = cx.call(|| cx.lambda().get_function().function_name(function).send()).await;
+    let role = reply.found()?.and_then(|reply| reply.configuration?.role);
+    Ok(role.is_some_and(|role| role == role_arn))
 }

@@ -164,7 +164,10 @@ impl Managed {
         let schema = self.schema();
         let was_unmarked = deferred::outlast_sweeps(cx).await?;
         if !was_unmarked && cx.progress().is_read_back {
-            return Ok(schema.settle(Moment::Apply, planned, &self.as_state(object.clone(), cx)));
+            let state = schema.settle(Moment::Apply, planned, &self.as_state(object.clone(), cx));
+            if schema.agrees(planned, &state) {
+                return Ok(state);
+            }
         }
         let cx = &cx.within(READ_BACK);
         let mut pauses = LAG_MILLIS.iter();

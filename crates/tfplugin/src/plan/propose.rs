@@ -38,14 +38,24 @@ impl Proposer<'_> {
         if !matches!(config, Value::Map(_)) {
             return config.clone();
         }
-        let planned = body.object(|attribute| {
+        let mut planned = body.object(|attribute| {
             let prior = (!prior.is_null()).then(|| prior.get(attribute.name));
             self.attribute(attribute, prior, config.get(attribute.name), place)
         });
-        if !self.legacy || prior.is_null() || body.canonical.is_empty() {
+        if prior.is_null() {
             return planned;
         }
-        prefer_prior(planned, prior, |value| body.normal(value))
+        if self.legacy && !body.canonical.is_empty() {
+            planned = prefer_prior(planned, prior, |value| body.normal(value));
+        }
+        // The outermost block's turn comes last, after the type has had its say.
+        if !place.is_empty() && planned != *prior {
+            let volatile = body.attributes().iter().filter(|each| each.volatile);
+            for attribute in volatile.filter(|each| config.get(each.name).is_null()) {
+                planned.set(attribute.name, Value::Unknown);
+            }
+        }
+        planned
     }
 
     /// `prior` is `None` within a new object.
@@ -76,6 +86,10 @@ impl Proposer<'_> {
             (None, _) => attribute.or_default(config).clone(),
         };
         let Some(prior) = prior else { return planned };
+        let is_void = |value| attribute.void_if.is_some() && attribute.normal(value).is_null();
+        if self.legacy && is_void(config) && is_void(prior) {
+            return prior.clone();
+        }
         // Core takes a prior spelling from an exact type only for a whole attribute that both sides set.
         let may_differ = self.legacy || !(attribute.block || config.is_null() || prior.is_null());
         let has_spellings = !attribute.block || attribute.void_if.is_some() || attribute.unordered;
