@@ -3,6 +3,7 @@
 mod install;
 mod run;
 mod sim;
+mod sweep;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ enum Command {
     Install(install::Args),
     Run(run::Args),
     Sim(sim::Args),
+    Sweep(sweep::Args),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(awsedge completions bash)")]
     Completions {
@@ -59,6 +61,7 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Install(args) => install::run(args),
         Command::Run(args) => run::run(&args),
         Command::Sim(args) => sim::run(args).await,
+        Command::Sweep(args) => sweep::run(args).await,
         Command::Completions { shell } => print_completions(shell),
     }
 }

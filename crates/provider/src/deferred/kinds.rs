@@ -11,6 +11,7 @@ use crate::prelude::*;
 #[rustfmt::skip]
 pub static KINDS: &[Kind] = &[
     // Lambda
+    row::<crate::lambda::Function>("Lambda function", Marking::LambdaTag, Revival::Anyone),
 
     // CloudFront's functions and what they hold
     row::<crate::cloudfront::function::Function>("CloudFront Function", Marking::CloudFrontTag, Revival::WhileUnused),

@@ -138,7 +138,7 @@ fn split_comment(remote: &Remote) -> Option<(&str, Timestamp)> {
         .then(|| (original.strip_suffix(' ').unwrap_or(original), since))
 }
 
-fn fingerprint(text: &str) -> String {
+pub fn fingerprint(text: &str) -> String {
     hex::encode(&digest::digest(&digest::SHA256, text.as_bytes()).as_ref()[..4])
 }
 

@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use delete::delete;
-pub use mark::MARK_TAG;
+pub use mark::{MARK_TAG, fingerprint};
 pub use revive::{claim, note_unmarked, notice_mark, outlast_sweeps, unmark};
 pub use sweep::{Fate, Marked, Outcome, Sweep, finish, sweep_once};
 

@@ -32,11 +32,20 @@ pub async fn is_serving(role: &Remote, cx: &Context) -> Result<bool> {
     if !usage::is_any_deploying(cx).await? {
         return Ok(false);
     }
-    if role.tags.as_ref().is_some_and(|tags| tags.contains_key(MARK_TAG)) {
+    if role
+        .tags
+        .as_ref()
+        .is_some_and(|tags| tags.contains_key(MARK_TAG))
+    {
         return Ok(true);
     }
     let mut marked = cx.session.ledger.marked_here(Function::SPEC.name);
-    marked.extend(Function::candidates(cx).await?.into_iter().map(|each| each.arn));
+    marked.extend(
+        Function::candidates(cx)
+            .await?
+            .into_iter()
+            .map(|each| each.arn),
+    );
     for function in marked {
         if runs_as(&function, &role.arn, cx).await? {
             return Ok(true);
@@ -56,7 +65,9 @@ pub async fn is_managed(role_arn: &str, cx: &Context) -> bool {
 
 async fn runs_as(function: &str, role_arn: &str, cx: &Context) -> Result<bool> {
     let cx = cx.in_region(FunctionRef::parse(function).region.unwrap_or(cx.region()));
-    let reply = cx.call(|| cx.lambda().get_function().function_name(function).send()).await;
+    let reply = cx
+        .call(|| cx.lambda().get_function().function_name(function).send())
+        .await;
     let role = reply.found()?.and_then(|reply| reply.configuration?.role);
     Ok(role.is_some_and(|role| role == role_arn))
 }

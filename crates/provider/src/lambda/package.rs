@@ -31,7 +31,8 @@ pub async fn load(filename: &str) -> Result<Package> {
     let share = BUDGET.acquire_many((size >> 20) as u32).await;
     let zip = on_file(filename, |mut file, name| {
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|cause| unreadable(name, &cause))?;
+        file.read_to_end(&mut bytes)
+            .map_err(|cause| unreadable(name, &cause))?;
         Ok(Blob::new(bytes))
     });
     Ok(Package {
@@ -53,7 +54,10 @@ pub async fn sha256(filename: &str) -> Result<String> {
     let hash = |mut file: File, name: &str| {
         let (mut hash, mut chunk) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 16]);
         loop {
-            match file.read(&mut chunk).map_err(|cause| unreadable(name, &cause))? {
+            match file
+                .read(&mut chunk)
+                .map_err(|cause| unreadable(name, &cause))?
+            {
                 0 => return Ok(STANDARD.encode(hash.finish())),
                 length => hash.update(&chunk[..length]),
             }
@@ -62,20 +66,26 @@ pub async fn sha256(filename: &str) -> Result<String> {
     on_file(filename, hash).await
 }
 
-async fn on_file<T: Send + 'static>(filename: &str, work: fn(File, &str) -> Result<T>) -> Result<T> {
+async fn on_file<T: Send + 'static>(
+    filename: &str,
+    work: fn(File, &str) -> Result<T>,
+) -> Result<T> {
     let name = filename.to_owned();
     let task = tokio::task::spawn_blocking(move || {
         let file = File::open(spelling::path(&name)).map_err(|cause| unreadable(&name, &cause))?;
         work(file, &name)
     });
-    task.await.unwrap_or_else(|failed| std::panic::resume_unwind(failed.into_panic()))
+    task.await
+        .unwrap_or_else(|failed| std::panic::resume_unwind(failed.into_panic()))
 }
 
 /// Gives its size. Only the zip's directory is read.
 fn inspect(file: File, name: &str) -> Result<u64> {
     let found = file.metadata().map_err(|cause| unreadable(name, &cause))?;
     if found.is_dir() {
-        let detail = format!("{name} is a folder. Zip what is in it, with the archive_file data source for one.");
+        let detail = format!(
+            "{name} is a folder. Zip what is in it, with the archive_file data source for one."
+        );
         return Err(Error::new("Not a zip", detail));
     }
     if found.len() > LARGEST_ZIP {
@@ -86,13 +96,25 @@ fn inspect(file: File, name: &str) -> Result<u64> {
         );
         return Err(Error::new("The zip is too big", detail));
     }
-    let corrupt = |cause| Error::new("The zip is corrupt", format!("Cannot open {name}: {cause}. Build it again."));
+    let corrupt = |cause| {
+        Error::new(
+            "The zip is corrupt",
+            format!("Cannot open {name}: {cause}. Build it again."),
+        )
+    };
     let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(corrupt)?;
     if archive.is_empty() {
-        return Err(Error::new("The zip is empty", format!("{name} holds no file. Build it again.")));
+        return Err(Error::new(
+            "The zip is empty",
+            format!("{name} holds no file. Build it again."),
+        ));
     }
-    let sizes = (0..archive.len()).map(|index| Ok(archive.by_index_raw(index).map_err(corrupt)?.size()));
-    let unpacked = sizes.collect::<Result<Vec<_>>>()?.into_iter().fold(0, u64::saturating_add);
+    let sizes =
+        (0..archive.len()).map(|index| Ok(archive.by_index_raw(index).map_err(corrupt)?.size()));
+    let unpacked = sizes
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .fold(0, u64::saturating_add);
     if unpacked >= LARGEST_UNPACKED {
         let detail = format!(
             "{name} unpacks to {unpacked} bytes, and Lambda allows less than {LARGEST_UNPACKED}. \

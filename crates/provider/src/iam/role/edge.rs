@@ -67,7 +67,7 @@ impl Deferrable for Role {
             .tags
             .iter()
             .any(|tags| tags.contains_key(crate::deferred::MARK_TAG));
-        match edge_role::is_serving(&role.arn, cx).await {
+        match edge_role::is_serving(role, cx).await {
             // A planned delete needs no more permissions than the official provider's does. A marked
             // role was seen serving, so a sweep that cannot look leaves it.
             Err(error) if error.is_denied() && !is_marked => Ok(false),

@@ -133,6 +133,7 @@ impl Resource for Role {
 
     async fn read(&mut self, cx: &Context) -> Result {
         self.take_in(&get(&self.name, cx).await?);
+        crate::lambda::edge_role::note_managed(&self.arn, cx).await;
         let grants = Grants::of(&self.name, cx);
         // Other resources change both lists during an apply, and the plan has promised the old ones.
         if !cx.update_leaves(Self::MANAGED_POLICY_ARNS) {

@@ -181,13 +181,18 @@ impl EphemeralStorage {
     }
 
     pub fn or_standard(given: Option<&Self>) -> Self {
-        given.filter(|block| block.size.is_some()).cloned().unwrap_or_else(Self::standard)
+        given
+            .filter(|block| block.size.is_some())
+            .cloned()
+            .unwrap_or_else(Self::standard)
     }
 }
 
 impl ImageConfig {
     pub fn is_void(&self) -> bool {
-        self.command.is_empty() && self.entry_point.is_empty() && self.working_directory.as_ref().is_none_or(String::is_empty)
+        self.command.is_empty()
+            && self.entry_point.is_empty()
+            && self.working_directory.as_ref().is_none_or(String::is_empty)
     }
 }
 
@@ -199,14 +204,18 @@ impl LoggingConfig {
             ..Self::default()
         });
         config.fill_levels();
-        config.log_group.get_or_insert_with(|| format!("/aws/lambda/{function}"));
+        config
+            .log_group
+            .get_or_insert_with(|| format!("/aws/lambda/{function}"));
         config
     }
 
     fn fill_levels(&mut self) {
         if self.log_format == "JSON" {
-            self.application_log_level.get_or_insert_with(|| "INFO".to_owned());
-            self.system_log_level.get_or_insert_with(|| "INFO".to_owned());
+            self.application_log_level
+                .get_or_insert_with(|| "INFO".to_owned());
+            self.system_log_level
+                .get_or_insert_with(|| "INFO".to_owned());
         }
     }
 }

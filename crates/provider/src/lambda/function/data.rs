@@ -25,8 +25,19 @@ pub struct FunctionData {
     #[tf(optional, computed)]
     id: String,
     #[tf(flatten, computed)]
-    #[tf(except(filename, function_name_prefix, image_config, package_type, publish, publish_to))]
-    #[tf(except(replace_security_groups_on_destroy, replacement_security_group_ids, skip_destroy))]
+    #[tf(except(
+        filename,
+        function_name_prefix,
+        image_config,
+        package_type,
+        publish,
+        publish_to
+    ))]
+    #[tf(except(
+        replace_security_groups_on_destroy,
+        replacement_security_group_ids,
+        skip_destroy
+    ))]
     #[tf(except(s3_bucket, s3_key, s3_object_version, snap_start, tags_all))]
     function: Function,
 }
@@ -64,8 +75,15 @@ impl DataSource for FunctionData {
         function.qualified_arn = format!("{}:{qualifier}", function.arn);
         function.qualified_invoke_arn = invoke_arn(&function.qualified_arn);
         function.reserved_concurrent_executions = whole.reserved_concurrency();
-        function.code_signing_config_arn = Some(function.signing_config(cx).await?.unwrap_or_default());
-        for text in [&mut function.handler, &mut function.runtime, &mut function.image_uri, &mut function.kms_key_arn, &mut function.source_kms_key_arn] {
+        function.code_signing_config_arn =
+            Some(function.signing_config(cx).await?.unwrap_or_default());
+        for text in [
+            &mut function.handler,
+            &mut function.runtime,
+            &mut function.image_uri,
+            &mut function.kms_key_arn,
+            &mut function.source_kms_key_arn,
+        ] {
             text.get_or_insert_default();
         }
         self.source_code_hash = function.code_sha256.clone();
@@ -80,7 +98,9 @@ impl DataSource for FunctionsData {
 
     async fn read(&mut self, cx: &Context) -> Result {
         let functions = read::all(cx).await?.into_iter();
-        (self.function_names, self.function_arns) = functions.filter_map(|each| each.function_name.zip(each.function_arn)).unzip();
+        (self.function_names, self.function_arns) = functions
+            .filter_map(|each| each.function_name.zip(each.function_arn))
+            .unzip();
         self.id = cx.region().to_owned();
         Ok(())
     }

@@ -40,11 +40,20 @@ impl Function {
 
     /// Our own roles outlive the functions that serve as them. Another provider's do not.
     pub(super) async fn warn_of_role(&self, cx: &Context) {
-        if self.skip_destroy || cx.region() != EDGE_REGION || edge_role::is_managed(&self.role, cx).await {
+        if self.skip_destroy
+            || cx.region() != EDGE_REGION
+            || edge_role::is_managed(&self.role, cx).await
+        {
             return;
         }
-        let scan = cx.recent("distributions at plan", usage::distributions(cx)).await;
-        let Some(user) = scan.iter().flat_map(|all| all.iter()).find(|each| each.uses(&self.arn)) else {
+        let scan = cx
+            .recent("distributions at plan", usage::distributions(cx))
+            .await;
+        let Some(user) = scan
+            .iter()
+            .flat_map(|all| all.iter())
+            .find(|each| each.uses(&self.arn))
+        else {
             return;
         };
         cx.warn(
@@ -62,7 +71,11 @@ impl Function {
         let groups = &self.replacement_security_group_ids;
         let mut moved = self.clone();
         match &mut moved.vpc_config {
-            Some(vpc) if self.replace_security_groups_on_destroy && !groups.is_empty() && !vpc.is_void() => {
+            Some(vpc)
+                if self.replace_security_groups_on_destroy
+                    && !groups.is_empty()
+                    && !vpc.is_void() =>
+            {
                 vpc.security_group_ids = groups.clone();
             }
             _ => return Ok(()),
@@ -78,12 +91,19 @@ impl Function {
             cx.call(|| lambda.get_policy().function_name(&self.arn).send()),
             cx.call(|| lambda.list_aliases().function_name(&self.arn).send()),
         );
-        let policy = policy.ok().and_then(|reply| serde_json::from_str(&reply.policy?).ok());
+        let policy = policy
+            .ok()
+            .and_then(|reply| serde_json::from_str(&reply.policy?).ok());
         let policy: serde_json::Value = policy.unwrap_or_default();
         let statements = policy["Statement"].as_array().into_iter().flatten();
         let grants = statements.map(|statement| format!("the permission {}", statement["Sid"]));
-        let aliases = aliases.ok().and_then(|reply| reply.aliases).unwrap_or_default();
-        let aliases = aliases.iter().map(|alias| format!("the alias {:?}", alias.name().unwrap_or_default()));
+        let aliases = aliases
+            .ok()
+            .and_then(|reply| reply.aliases)
+            .unwrap_or_default();
+        let aliases = aliases
+            .iter()
+            .map(|alias| format!("the alias {:?}", alias.name().unwrap_or_default()));
         Attachments(grants.chain(aliases).collect())
     }
 
@@ -103,7 +123,11 @@ impl Deferrable for Function {
             Ok(arns) => arns,
             Err(error) => {
                 log::info(format_args!("looking at each function for marks. {error}"));
-                read::all(cx).await?.into_iter().filter_map(|each| each.function_arn).collect()
+                read::all(cx)
+                    .await?
+                    .into_iter()
+                    .filter_map(|each| each.function_arn)
+                    .collect()
             }
         };
         Ok(arns.iter().map(|arn| remote(arn)).collect())
@@ -118,8 +142,19 @@ impl Deferrable for Function {
     }
 
     async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let cx = cx.in_region(FunctionRef::parse(&remote.arn).region.unwrap_or(cx.region()));
-        cx.call(|| cx.lambda().delete_function().function_name(&remote.arn).send()).await.map(drop)
+        let cx = cx.in_region(
+            FunctionRef::parse(&remote.arn)
+                .region
+                .unwrap_or(cx.region()),
+        );
+        cx.call(|| {
+            cx.lambda()
+                .delete_function()
+                .function_name(&remote.arn)
+                .send()
+        })
+        .await
+        .map(drop)
     }
 
     async fn deferred(remote: &Remote, at: Timestamp, cx: &Context) -> Option<String> {
@@ -152,8 +187,14 @@ async fn tagged(cx: &Context) -> Result<Vec<String>> {
             .tag_filters(TagFilter::builder().key(MARK_TAG).build())
             .set_pagination_token(token);
         let reply = cx.call(|| request.clone().send()).await?;
-        let found = reply.resource_tag_mapping_list.unwrap_or_default().into_iter();
-        Ok((found.filter_map(|each| each.resource_arn).collect(), reply.pagination_token))
+        let found = reply
+            .resource_tag_mapping_list
+            .unwrap_or_default()
+            .into_iter();
+        Ok((
+            found.filter_map(|each| each.resource_arn).collect(),
+            reply.pagination_token,
+        ))
     };
     cx.pages(page).await
 }

@@ -68,7 +68,10 @@ impl Resource for Function {
     fn import(id: &str) -> Result<Self> {
         let function = FunctionRef::parse(id);
         if reference::check(id).is_err() || function.qualifier.is_some() {
-            return Err(Error::bad_import_id(id, "the function's name or ARN, with no version or alias"));
+            return Err(Error::bad_import_id(
+                id,
+                "the function's name or ARN, with no version or alias",
+            ));
         }
         Ok(Self {
             function_name: function.name.to_owned(),
@@ -81,8 +84,13 @@ impl Listable for Function {
     type Filter = Everything;
 
     async fn list(_: Everything, cx: &Context) -> Result<Vec<(String, Self)>> {
-        let names = read::all(cx).await?.into_iter().filter_map(|each| each.function_name);
-        names.map(|name| Ok((name.clone(), Self::import(&name)?))).collect()
+        let names = read::all(cx)
+            .await?
+            .into_iter()
+            .filter_map(|each| each.function_name);
+        names
+            .map(|name| Ok((name.clone(), Self::import(&name)?)))
+            .collect()
     }
 }
 

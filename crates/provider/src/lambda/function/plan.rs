@@ -34,14 +34,24 @@ const RESERVED_VARIABLES: &[&str] = &[
 pub fn check(config: &View<Function>, report: &Report) {
     let name = config.get(Function::FUNCTION_NAME);
     if name.is_unset() && config.get(Function::FUNCTION_NAME_PREFIX).is_unset() {
-        report.add(name.error("Missing argument", "Set function_name, or function_name_prefix for a unique name."));
+        report.add(name.error(
+            "Missing argument",
+            "Set function_name, or function_name_prefix for a unique name.",
+        ));
     }
     let architectures = config.get(Function::ARCHITECTURES);
     if architectures.partial().len() > 1 {
-        report.add(architectures.error("Too many architectures", "A function has one. Keep x86_64 or arm64."));
+        report.add(architectures.error(
+            "Too many architectures",
+            "A function has one. Keep x86_64 or arm64.",
+        ));
     }
     let replace_groups = config.get(Function::REPLACE_SECURITY_GROUPS_ON_DESTROY);
-    if replace_groups.is_set() && config.get(Function::REPLACEMENT_SECURITY_GROUP_IDS).is_unset() {
+    if replace_groups.is_set()
+        && config
+            .get(Function::REPLACEMENT_SECURITY_GROUP_IDS)
+            .is_unset()
+    {
         report.add(replace_groups.warning(
             "replace_security_groups_on_destroy has no groups to use",
             "This provider does not look up the VPC's default group, so the function keeps its own until it is \
@@ -83,7 +93,10 @@ pub async fn adjust(plan: &mut FunctionPlan<'_, '_>, cx: &Context) -> Result {
 /// Whether these changes call for a version, if the function publishes at all.
 pub fn is_new_version(changes: &[&str], cx: &Context) -> bool {
     let switches = [Function::PUBLISH.name, Function::PUBLISH_TO.name];
-    cx.note(UNPUBLISHED).is_some() || [CODE, SETTINGS, &switches].iter().any(|group| touches(changes, group))
+    cx.note(UNPUBLISHED).is_some()
+        || [CODE, SETTINGS, &switches]
+            .iter()
+            .any(|group| touches(changes, group))
 }
 
 fn plan_replacement(plan: &mut FunctionPlan, prior: &Function) {
@@ -98,7 +111,11 @@ fn plan_replacement(plan: &mut FunctionPlan, prior: &Function) {
         plan.replace(Function::FUNCTION_NAME_PREFIX);
     }
     let durable = plan.planned().get(Function::DURABLE_CONFIG);
-    let stays = if prior.durable_config.is_some() { durable.is_set() } else { durable.is_unset() };
+    let stays = if prior.durable_config.is_some() {
+        durable.is_set()
+    } else {
+        durable.is_unset()
+    };
     if !stays {
         plan.replace(Function::DURABLE_CONFIG);
     }
@@ -111,8 +128,13 @@ fn check_environment(planned: &View<Function>, cx: &Context) {
     let place = environment.get(Environment::VARIABLES);
     // An unknown value counts as empty, so the size is a lower bound.
     let variables = place.partial();
-    for key in variables.keys().filter(|key| RESERVED_VARIABLES.contains(&key.as_str())) {
-        let detail = format!("Lambda sets {key} itself, and refuses a function that does. Remove or rename it.");
+    for key in variables
+        .keys()
+        .filter(|key| RESERVED_VARIABLES.contains(&key.as_str()))
+    {
+        let detail = format!(
+            "Lambda sets {key} itself, and refuses a function that does. Remove or rename it."
+        );
         cx.report(place.error("Reserved environment variable", detail));
     }
     let size = serde_json::json!(variables).to_string().len();
@@ -128,13 +150,28 @@ fn check_environment(planned: &View<Function>, cx: &Context) {
 /// For a plan that deploys code. Other plans need none, as after an import.
 async fn check_code(planned: &View<'_, Function>) -> Result {
     let filename = planned.get(Function::FILENAME);
-    if [Function::FILENAME, Function::S3_BUCKET, Function::IMAGE_URI].iter().all(|source| planned.get(*source).is_unset()) {
-        return Err(Error::new("No code to deploy", "Set one of filename, s3_bucket and image_uri."));
+    if [Function::FILENAME, Function::S3_BUCKET, Function::IMAGE_URI]
+        .iter()
+        .all(|source| planned.get(*source).is_unset())
+    {
+        return Err(Error::new(
+            "No code to deploy",
+            "Set one of filename, s3_bucket and image_uri.",
+        ));
     }
-    if planned.get(Function::PACKAGE_TYPE).known().is_some_and(|kind| kind == "Zip") {
+    if planned
+        .get(Function::PACKAGE_TYPE)
+        .known()
+        .is_some_and(|kind| kind == "Zip")
+    {
         let image = planned.get(Function::IMAGE_URI);
         if image.is_set() {
-            return Err(image.error("An image needs its package type", "Set package_type = \"Image\".").into());
+            return Err(image
+                .error(
+                    "An image needs its package type",
+                    "Set package_type = \"Image\".",
+                )
+                .into());
         }
         for needed in [Function::HANDLER, Function::RUNTIME] {
             if planned.get(needed).is_unset() {
@@ -144,7 +181,9 @@ async fn check_code(planned: &View<'_, Function>) -> Result {
         }
     }
     match filename.known().flatten().filter(|name| !name.is_empty()) {
-        Some(name) => package::check_if_built(&name).await.map_err(|error| error.at(Function::FILENAME)),
+        Some(name) => package::check_if_built(&name)
+            .await
+            .map_err(|error| error.at(Function::FILENAME)),
         None => Ok(()),
     }
 }
@@ -157,9 +196,15 @@ async fn warn_of_undeployed_code(config: &View<'_, Function>, prior: &Function, 
     let (name, trigger) = (prior.name(), config.get(Function::SOURCE_CODE_HASH));
     if trigger.is_set() {
         // State from another provider has no note, but a zip's hash is the deployed one.
-        let is_hash = prior.filename.is_some() && prior.source_code_hash.len() == 44 && prior.source_code_hash.ends_with('=');
-        let deployed = cx.note(DEPLOYED).or_else(|| is_hash.then(|| prior.source_code_hash.clone()));
-        if deployed.is_some_and(|deployed| deployed != prior.code_sha256) && prior.source_code_hash != prior.code_sha256 {
+        let is_hash = prior.filename.is_some()
+            && prior.source_code_hash.len() == 44
+            && prior.source_code_hash.ends_with('=');
+        let deployed = cx
+            .note(DEPLOYED)
+            .or_else(|| is_hash.then(|| prior.source_code_hash.clone()));
+        if deployed.is_some_and(|deployed| deployed != prior.code_sha256)
+            && prior.source_code_hash != prior.code_sha256
+        {
             cx.report(trigger.warning(
                 format!("The code of {name} was changed outside Terraform"),
                 "This plan leaves it as it is. To have Terraform put its own code back, set code_sha256 to the \
@@ -167,7 +212,9 @@ async fn warn_of_undeployed_code(config: &View<'_, Function>, prior: &Function, 
             ));
         }
     } else if let (Some(filename), Some(deployed)) = (&prior.filename, cx.note(DEPLOYED))
-        && package::sha256(filename).await.is_ok_and(|local| local != deployed && local != prior.code_sha256)
+        && package::sha256(filename)
+            .await
+            .is_ok_and(|local| local != deployed && local != prior.code_sha256)
     {
         cx.report(config.get(Function::FILENAME).warning(
             format!("The zip of {name} has changed, and will not be deployed"),

@@ -19,9 +19,17 @@ pub struct Live {
 /// `function` may carry a qualifier.
 pub async fn get(function: &str, cx: &Context) -> Result<Live> {
     let cx = cx.in_region(FunctionRef::parse(function).region.unwrap_or(cx.region()));
-    let mut reply = cx.call(|| cx.lambda().get_function().function_name(function).send()).await?;
-    let configuration = reply.configuration.take().ok_or_else(|| Error::incomplete("the function's configuration"))?;
-    Ok(Live { configuration, reply })
+    let mut reply = cx
+        .call(|| cx.lambda().get_function().function_name(function).send())
+        .await?;
+    let configuration = reply
+        .configuration
+        .take()
+        .ok_or_else(|| Error::incomplete("the function's configuration"))?;
+    Ok(Live {
+        configuration,
+        reply,
+    })
 }
 
 /// The region's functions, without their versions.
@@ -48,7 +56,10 @@ impl Live {
     }
 
     pub fn reserved_concurrency(&self) -> i32 {
-        let reserved = self.reply.concurrency().and_then(|all| all.reserved_concurrent_executions());
+        let reserved = self
+            .reply
+            .concurrency()
+            .and_then(|all| all.reserved_concurrent_executions());
         reserved.unwrap_or(UNRESERVED)
     }
 }
@@ -57,11 +68,18 @@ impl Function {
     pub(super) async fn refresh(&mut self, cx: &Context) -> Result {
         let live = get(self.name(), cx).await?;
         self.absorb(&live)?;
-        let (version, signing) = tokio::join!(versions::newest_known(&live, &self.version, cx), self.signing_config(cx));
+        let (version, signing) = tokio::join!(
+            versions::newest_known(&live, &self.version, cx),
+            self.signing_config(cx)
+        );
         self.set_version(version?);
         self.code_signing_config_arn = signing?;
         // State from another provider: if the local zip is the deployed one, a later change to it can be told.
-        if let (None, Some(filename), "") = (cx.note(DEPLOYED), &self.filename, self.source_code_hash.as_str()) {
+        if let (None, Some(filename), "") = (
+            cx.note(DEPLOYED),
+            &self.filename,
+            self.source_code_hash.as_str(),
+        ) {
             let local = package::sha256(filename).await.ok();
             cx.set_note(DEPLOYED, local.filter(|local| *local == self.code_sha256));
         }
@@ -70,23 +88,39 @@ impl Function {
 
     pub(super) fn absorb(&mut self, live: &Live) -> Result {
         let (config, code) = (&live.configuration, live.reply.code());
-        if let Some(refusal) = config.environment().and_then(|environment| environment.error()) {
-            return Err(withheld("environment", refusal.error_code().unwrap_or_default(), "kms:Decrypt"));
+        if let Some(refusal) = config
+            .environment()
+            .and_then(|environment| environment.error())
+        {
+            return Err(withheld(
+                "environment",
+                refusal.error_code().unwrap_or_default(),
+                "kms:Decrypt",
+            ));
         }
         let text = |text: Option<&str>| text.unwrap_or_default().to_owned();
-        let image_config = config.image_config_response().and_then(|response| response.image_config());
+        let image_config = config
+            .image_config_response()
+            .and_then(|response| response.image_config());
         *self = Self {
             function_name: text(config.function_name()),
             description: text(config.description()),
             role: text(config.role()),
-            package_type: config.package_type().map_or("Zip", aws::PackageType::as_str).to_owned(),
+            package_type: config
+                .package_type()
+                .map_or("Zip", aws::PackageType::as_str)
+                .to_owned(),
             image_uri: FromAws::from_aws(code.and_then(|code| code.image_uri())),
             code_sha256: text(config.code_sha256()),
             source_kms_key_arn: FromAws::from_aws(code.and_then(|code| code.source_kms_key_arn())),
             architectures: FromAws::from_aws(config.architectures.as_ref()),
             runtime: FromAws::from_aws(config.runtime()),
             handler: FromAws::from_aws(config.handler()),
-            layers: config.layers().iter().map(|layer| text(layer.arn())).collect(),
+            layers: config
+                .layers()
+                .iter()
+                .map(|layer| text(layer.arn()))
+                .collect(),
             memory_size: config.memory_size().unwrap_or_default(),
             timeout: config.timeout().unwrap_or_default(),
             kms_key_arn: FromAws::from_aws(config.kms_key_arn()),
@@ -136,17 +170,32 @@ impl Function {
         }
         let is_expected = self.code_signing_config_arn.is_some();
         let list = async {
-            let listed = cx.call(|| cx.lambda().list_code_signing_configs().max_items(1).send()).await;
+            let listed = cx
+                .call(|| cx.lambda().list_code_signing_configs().max_items(1).send())
+                .await;
             Ok(listed.is_ok_and(|reply| reply.code_signing_configs().is_empty()))
         };
-        if !is_expected && *cx.recent(&format!("no code signing in {}", cx.region()), list).await? {
+        if !is_expected
+            && *cx
+                .recent(&format!("no code signing in {}", cx.region()), list)
+                .await?
+        {
             return Ok(None);
         }
-        let request = cx.lambda().get_function_code_signing_config().function_name(self.name());
+        let request = cx
+            .lambda()
+            .get_function_code_signing_config()
+            .function_name(self.name());
         match cx.call(|| request.clone().send()).await.found() {
-            Ok(reply) => Ok(reply.map(|reply| reply.code_signing_config_arn).filter(|arn| !arn.is_empty())),
+            Ok(reply) => Ok(reply
+                .map(|reply| reply.code_signing_config_arn)
+                .filter(|arn| !arn.is_empty())),
             // Regions that have no code signing deny the call.
-            Err(error) if !is_expected && (error.is_denied() || error.is("UnknownOperationException")) => Ok(None),
+            Err(error)
+                if !is_expected && (error.is_denied() || error.is("UnknownOperationException")) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }
@@ -157,6 +206,8 @@ fn unless_void<A, B: FromAws<A>>(aws: Option<&A>, is_void: fn(&B) -> bool) -> Op
 }
 
 fn withheld(what: &str, code: &str, permission: &str) -> Error {
-    let detail = format!("AWS withheld the function's {what} ({code}). Allow {permission} for the provider's credentials.");
+    let detail = format!(
+        "AWS withheld the function's {what} ({code}). Allow {permission} for the provider's credentials."
+    );
     Error::new(format!("Cannot read the function's {what}"), detail)
 }

@@ -20,11 +20,15 @@ const LAG: Duration = Duration::from_secs(20);
 
 impl Function {
     pub(super) async fn create_or_revive(&mut self, cx: &Context) -> Result {
-        self.function_name = names::given_or_unique(&self.function_name, self.function_name_prefix.as_deref());
+        self.function_name =
+            names::given_or_unique(&self.function_name, self.function_name_prefix.as_deref());
         if let Some(live) = read::get(self.name(), cx).await.found()? {
             // What can fail here must fail before the mark comes off.
             self.local_sha256().await?;
-            if deferred::claim::<Self>(live.arn(), self.misfit(&live), cx).await?.is_some() {
+            if deferred::claim::<Self>(live.arn(), self.misfit(&live), cx)
+                .await?
+                .is_some()
+            {
                 return self.revive(&live, cx).await;
             }
         }
@@ -39,7 +43,9 @@ impl Function {
         cx.set_note(DEPLOYED, live.configuration.code_sha256.clone());
         self.set_version(versions::LATEST.to_owned());
         match &created.version {
-            Some(version) if version != versions::LATEST => self.await_version(&created, cx).await?,
+            Some(version) if version != versions::LATEST => {
+                self.await_version(&created, cx).await?
+            }
             _ if self.publish => self.publish_version(&live, cx).await?,
             _ => {}
         }
@@ -51,7 +57,8 @@ impl Function {
         self.set_version(prior.version.clone());
         let changes = cx.progress().changes.clone();
         // The plan leaves the hash unknown whenever it may change, which asks for nothing.
-        let is_asked = |name: &&str| *name != Self::CODE_SHA256.name || !self.code_sha256.is_empty();
+        let is_asked =
+            |name: &&str| *name != Self::CODE_SHA256.name || !self.code_sha256.is_empty();
         let changes: Vec<_> = changes.into_iter().filter(is_asked).collect();
         self.roll_out(changes, cx).await
     }
@@ -67,11 +74,17 @@ impl Function {
         };
         found.absorb(live)?;
         found.code_signing_config_arn = found.signing_config(cx).await?;
-        let retag = TagChange::between(&cx.session.tagging.visible(found.tags_all.clone()), &self.tags_all);
+        let retag = TagChange::between(
+            &cx.session.tagging.visible(found.tags_all.clone()),
+            &self.tags_all,
+        );
         tags::change(&self.arn, &retag, cx).await?;
         let schema = Schema::plain(Self::body());
         let (before, after) = (found.to_value(), self.to_value());
-        let mut changes: Vec<_> = schema.differing(&before, &after).map(|each| each.name).collect();
+        let mut changes: Vec<_> = schema
+            .differing(&before, &after)
+            .map(|each| each.name)
+            .collect();
         changes.push(Self::SOURCE_CODE_HASH.name);
         self.set_version(versions::newest(&self.arn, cx).await?);
         self.roll_out(changes, cx).await
@@ -81,7 +94,11 @@ impl Function {
         let was_committed = cx.progress().is_committed;
         let outcome = self.write_and_publish(&mut changes, cx).await;
         // An update that AWS failed must not be saved as applied.
-        if !was_committed && outcome.as_ref().is_err_and(|error| !error.is_stop() && !error.is_timeout()) {
+        if !was_committed
+            && outcome
+                .as_ref()
+                .is_err_and(|error| !error.is_stop() && !error.is_timeout())
+        {
             cx.uncommit();
         }
         outcome
@@ -94,7 +111,11 @@ impl Function {
         if cx.is_resuming() && failure(&live).is_some() {
             // AWS may show the values of an update that failed, so a diff cannot tell what is missing.
             changes.extend(SETTINGS);
-            changes.extend(cx.note(DEPLOYED).is_none().then_some(Self::SOURCE_CODE_HASH.name));
+            changes.extend(
+                cx.note(DEPLOYED)
+                    .is_none()
+                    .then_some(Self::SOURCE_CODE_HASH.name),
+            );
         }
         let publishes = self.publish && plan::is_new_version(changes, cx);
         let uploads = touches(changes, CODE) && !self.is_deployed(&live).await?;
@@ -129,19 +150,28 @@ impl Function {
     }
 
     async fn publish_version(&mut self, live: &Live, cx: &Context) -> Result {
-        let published = self.send_publish(live.configuration.code_sha256(), cx).await?;
+        let published = self
+            .send_publish(live.configuration.code_sha256(), cx)
+            .await?;
         self.await_version(&published, cx).await
     }
 
     async fn await_version(&mut self, published: &Written, cx: &Context) -> Result {
-        let version = published.version.as_deref().ok_or_else(|| Error::incomplete("the new version"))?;
+        let version = published
+            .version
+            .as_deref()
+            .ok_or_else(|| Error::incomplete("the new version"))?;
         let qualified = format!("{}:{version}", self.arn);
         if let Some(error) = failure(&at_rest(&qualified, "", cx).await?) {
             return Err(error);
         }
         // `publish_to` publishes under a name, and `version` is the newest number.
         let is_number = version.bytes().all(|byte| byte.is_ascii_digit());
-        self.set_version(if is_number { version.to_owned() } else { versions::newest(&self.arn, cx).await? });
+        self.set_version(if is_number {
+            version.to_owned()
+        } else {
+            versions::newest(&self.arn, cx).await?
+        });
         cx.set_note(UNPUBLISHED, None);
         Ok(())
     }
@@ -149,9 +179,18 @@ impl Function {
     fn conclude(&mut self, live: &Live, cx: &Context) -> Result {
         let expected = std::mem::take(&mut self.code_sha256);
         self.absorb(live)?;
-        if !expected.is_empty() && expected != self.code_sha256 && cx.note(DEPLOYED).as_ref() == Some(&self.code_sha256) {
-            let detail = format!("The deployed code has the hash {}. Until code_sha256 says so, each plan deploys it again.", self.code_sha256);
-            cx.report(Diagnostic::warning("code_sha256 is not the hash of the code", detail).at(Self::CODE_SHA256));
+        if !expected.is_empty()
+            && expected != self.code_sha256
+            && cx.note(DEPLOYED).as_ref() == Some(&self.code_sha256)
+        {
+            let detail = format!(
+                "The deployed code has the hash {}. Until code_sha256 says so, each plan deploys it again.",
+                self.code_sha256
+            );
+            cx.report(
+                Diagnostic::warning("code_sha256 is not the hash of the code", detail)
+                    .at(Self::CODE_SHA256),
+            );
         }
         cx.skip_read_back();
         Ok(())
@@ -163,20 +202,30 @@ impl Function {
         Ok(local.is_some()
             && local == config.code_sha256
             && failure(live).is_none()
-            && config.architectures().iter().all(|each| each.as_str() == self.architecture())
-            && live.reply.code().and_then(|code| code.source_kms_key_arn()) == self.source_kms_key_arn.as_deref())
+            && config
+                .architectures()
+                .iter()
+                .all(|each| each.as_str() == self.architecture())
+            && live.reply.code().and_then(|code| code.source_kms_key_arn())
+                == self.source_kms_key_arn.as_deref())
     }
 
     async fn local_sha256(&self) -> Result<Option<String>> {
         let Some(filename) = &self.filename else {
             return Ok(None);
         };
-        package::sha256(filename).await.map(Some).map_err(|error| error.at(Self::FILENAME))
+        package::sha256(filename)
+            .await
+            .map(Some)
+            .map_err(|error| error.at(Self::FILENAME))
     }
 
     fn misfit(&self, live: &Live) -> Option<&'static str> {
         let config = &live.configuration;
-        if config.package_type().is_some_and(|kind| kind.as_str() != self.package_type) {
+        if config
+            .package_type()
+            .is_some_and(|kind| kind.as_str() != self.package_type)
+        {
             Some("Its package type cannot change.")
         } else if self.tenancy_config != FromAws::from_aws(config.tenancy_config()) {
             Some("Its tenancy cannot change.")
@@ -201,33 +250,59 @@ async fn at_rest(function: &str, modified: &str, cx: &Context) -> Result<Live> {
         // A revived function that is missing was swept, which its create deals with.
         let may_lag = started.elapsed() < LAG && cx.progress().unmarked.is_none();
         let live = match read::get(function, cx).await {
-            Err(error) if error.is_not_found() && may_lag => return Ok(Status::waiting("not yet visible")),
+            Err(error) if error.is_not_found() && may_lag => {
+                return Ok(Status::waiting("not yet visible"));
+            }
             live => live?,
         };
         let config = &live.configuration;
-        let reason = config.state_reason().or(config.last_update_status_reason()).unwrap_or("no reason given");
+        let reason = config
+            .state_reason()
+            .or(config.last_update_status_reason())
+            .unwrap_or("no reason given");
         Ok(match (config.state(), config.last_update_status()) {
             (Some(State::Pending), _) => Status::Waiting(format!("Pending ({reason})")),
-            (_, Some(LastUpdateStatus::InProgress)) => Status::Waiting(format!("InProgress ({reason})")),
-            _ if may_lag && config.last_modified().is_some_and(|shown| shown < modified) => Status::waiting("not yet visible"),
+            (_, Some(LastUpdateStatus::InProgress)) => {
+                Status::Waiting(format!("InProgress ({reason})"))
+            }
+            _ if may_lag && config.last_modified().is_some_and(|shown| shown < modified) => {
+                Status::waiting("not yet visible")
+            }
             _ => Status::Done(live),
         })
     };
-    cx.wait(Pace::FUNCTION, &format!("{function} to be ready"), poll).await
+    cx.wait(Pace::FUNCTION, &format!("{function} to be ready"), poll)
+        .await
 }
 
 fn failure(live: &Live) -> Option<Error> {
     let config = &live.configuration;
     let (summary, code, reason, next) = if config.state() == Some(&State::Failed) {
         let code = config.state_reason_code().map(|code| code.as_str());
-        ("The function failed to start", code, config.state_reason(), "Correct the cause, then apply again.")
+        (
+            "The function failed to start",
+            code,
+            config.state_reason(),
+            "Correct the cause, then apply again.",
+        )
     } else if config.last_update_status() == Some(&LastUpdateStatus::Failed) {
-        let code = config.last_update_status_reason_code().map(|code| code.as_str());
+        let code = config
+            .last_update_status_reason_code()
+            .map(|code| code.as_str());
         let next = "Invocations still run the earlier code and settings. Correct the cause, then apply again.";
-        ("AWS failed the update", code, config.last_update_status_reason(), next)
+        (
+            "AWS failed the update",
+            code,
+            config.last_update_status_reason(),
+            next,
+        )
     } else {
         return None;
     };
-    let cause = format!("{}: {}", code.unwrap_or("Failed"), reason.unwrap_or("no reason given"));
+    let cause = format!(
+        "{}: {}",
+        code.unwrap_or("Failed"),
+        reason.unwrap_or("no reason given")
+    );
     Some(Error::new(summary, cause).advise(next))
 }

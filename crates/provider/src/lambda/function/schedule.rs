@@ -16,7 +16,12 @@ const LIFETIME_DAYS: i64 = 14;
 const LONGEST_NAME: usize = 64;
 
 /// Gives a sentence for the user. `now` is by AWS's clock.
-pub async fn create(function_arn: &str, role_arn: &str, now: Timestamp, cx: &Context) -> Result<String> {
+pub async fn create(
+    function_arn: &str,
+    role_arn: &str,
+    now: Timestamp,
+    cx: &Context,
+) -> Result<String> {
     let cx = &cx.in_region(EDGE_REGION);
     let name = name(function_arn);
     let target = aws::Target::builder()
@@ -24,7 +29,11 @@ pub async fn create(function_arn: &str, role_arn: &str, now: Timestamp, cx: &Con
         .role_arn(role_arn)
         .input(serde_json::json!({ "FunctionName": function_arn }).to_string())
         // The next run is the retry.
-        .retry_policy(aws::RetryPolicy::builder().maximum_retry_attempts(0).build());
+        .retry_policy(
+            aws::RetryPolicy::builder()
+                .maximum_retry_attempts(0)
+                .build(),
+        );
     let window = aws::FlexibleTimeWindow::builder().mode(aws::FlexibleTimeWindowMode::Off);
     let end = now + SignedDuration::from_hours(24 * LIFETIME_DAYS);
     let request = (cx.scheduler().create_schedule())
@@ -37,12 +46,17 @@ pub async fn create(function_arn: &str, role_arn: &str, now: Timestamp, cx: &Con
         .target(target.build()?);
     let mut created = cx.call(|| request.clone().send()).await;
     // One from an earlier delete under this name may be about to expire.
-    if created.as_ref().is_err_and(|error| error.is("ConflictException")) {
+    if created
+        .as_ref()
+        .is_err_and(|error| error.is("ConflictException"))
+    {
         delete(function_arn, cx).await;
         created = cx.call(|| request.clone().send()).await;
     }
     created?;
-    Ok(format!("The schedule {name} also tries every {EVERY_MINUTES} minutes, for {LIFETIME_DAYS} days."))
+    Ok(format!(
+        "The schedule {name} also tries every {EVERY_MINUTES} minutes, for {LIFETIME_DAYS} days."
+    ))
 }
 
 /// Best effort, since a schedule expires by itself.
@@ -51,8 +65,14 @@ pub async fn delete(function_arn: &str, cx: &Context) {
         return;
     }
     let (cx, name) = (cx.in_region(EDGE_REGION), name(function_arn));
-    if let Err(error) = cx.call(|| cx.scheduler().delete_schedule().name(&name).send()).await.found() {
-        log::info(format_args!("the schedule {name} is left to expire. {error}"));
+    if let Err(error) = cx
+        .call(|| cx.scheduler().delete_schedule().name(&name).send())
+        .await
+        .found()
+    {
+        log::info(format_args!(
+            "the schedule {name} is left to expire. {error}"
+        ));
     }
 }
 

@@ -13,7 +13,11 @@ const REVISION: &str = "revision";
 /// By listing. `$LATEST` if none is published.
 pub async fn newest(function: &str, cx: &Context) -> Result<String> {
     let page = |marker| async move {
-        let request = cx.lambda().list_versions_by_function().function_name(function).set_marker(marker);
+        let request = cx
+            .lambda()
+            .list_versions_by_function()
+            .function_name(function)
+            .set_marker(marker);
         let reply = cx.call(|| request.clone().send()).await?;
         Ok((reply.versions.unwrap_or_default(), reply.next_marker))
     };
@@ -25,7 +29,10 @@ pub async fn newest_known(live: &Live, stored: &str, cx: &Context) -> Result<Str
     let revision = live.configuration.revision_id();
     let version = match from_region(live, cx).await? {
         Some(version) => version,
-        None if revision.is_some() && cx.note(REVISION).as_deref() == revision && exists(live, stored, cx).await? => {
+        None if revision.is_some()
+            && cx.note(REVISION).as_deref() == revision
+            && exists(live, stored, cx).await? =>
+        {
             stored.to_owned()
         }
         None => newest(live.arn(), cx).await?,
@@ -37,14 +44,28 @@ pub async fn newest_known(live: &Live, stored: &str, cx: &Context) -> Result<Str
 /// Where all the region's versions fit on one page, that page serves every function.
 async fn from_region(live: &Live, cx: &Context) -> Result<Option<String>> {
     let list = async {
-        let request = cx.lambda().list_functions().function_version(aws::FunctionVersion::All);
+        let request = cx
+            .lambda()
+            .list_functions()
+            .function_version(aws::FunctionVersion::All);
         let reply = cx.call(|| request.clone().send()).await.ok();
-        Ok(reply.filter(|reply| reply.next_marker.is_none()).and_then(|reply| reply.functions).unwrap_or_default())
+        Ok(reply
+            .filter(|reply| reply.next_marker.is_none())
+            .and_then(|reply| reply.functions)
+            .unwrap_or_default())
     };
-    let all = cx.recent(&format!("versions in {}", cx.region()), list).await?;
+    let all = cx
+        .recent(&format!("versions in {}", cx.region()), list)
+        .await?;
     let config = &live.configuration;
-    let own: Vec<_> = all.iter().filter(|each| each.function_name == config.function_name).collect();
-    let is_current = config.revision_id.is_some() && own.iter().any(|each| each.revision_id == config.revision_id);
+    let own: Vec<_> = all
+        .iter()
+        .filter(|each| each.function_name == config.function_name)
+        .collect();
+    let is_current = config.revision_id.is_some()
+        && own
+            .iter()
+            .any(|each| each.revision_id == config.revision_id);
     Ok(is_current.then(|| highest(own.into_iter())))
 }
 
@@ -52,11 +73,16 @@ async fn exists(live: &Live, version: &str, cx: &Context) -> Result<bool> {
     Ok(match version {
         "" => false,
         LATEST => true,
-        _ => read::get(&format!("{}:{version}", live.arn()), cx).await.found()?.is_some(),
+        _ => read::get(&format!("{}:{version}", live.arn()), cx)
+            .await
+            .found()?
+            .is_some(),
     })
 }
 
 fn highest<'a>(versions: impl Iterator<Item = &'a aws::FunctionConfiguration>) -> String {
     let numbers = versions.filter_map(|each| each.version()?.parse::<u64>().ok());
-    numbers.max().map_or(LATEST.to_owned(), |number| number.to_string())
+    numbers
+        .max()
+        .map_or(LATEST.to_owned(), |number| number.to_string())
 }

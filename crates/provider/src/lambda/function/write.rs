@@ -60,19 +60,44 @@ impl Function {
             .set_capacity_provider_config(self.capacity_provider_config.to_aws()?)
             .set_dead_letter_config(self.dead_letter_config.to_aws()?)
             .set_durable_config(self.durable_config.to_aws()?)
-            .set_environment(self.environment.clone().filter(|block| !block.is_void()).to_aws()?)
-            .set_ephemeral_storage(self.ephemeral_storage.as_ref().map(|block| EphemeralStorage::or_standard(Some(block))).to_aws()?)
+            .set_environment(
+                self.environment
+                    .clone()
+                    .filter(|block| !block.is_void())
+                    .to_aws()?,
+            )
+            .set_ephemeral_storage(
+                self.ephemeral_storage
+                    .as_ref()
+                    .map(|block| EphemeralStorage::or_standard(Some(block)))
+                    .to_aws()?,
+            )
             .set_file_system_configs(self.file_system_config.to_aws()?.map(|one| vec![one]))
-            .set_image_config(self.image_config.clone().filter(|block| !block.is_void()).to_aws()?)
+            .set_image_config(
+                self.image_config
+                    .clone()
+                    .filter(|block| !block.is_void())
+                    .to_aws()?,
+            )
             .set_logging_config(self.logging_config.to_aws()?)
-            .set_snap_start(self.snap_start.as_ref().map(|block| SnapStart::request(Some(block))))
+            .set_snap_start(
+                self.snap_start
+                    .as_ref()
+                    .map(|block| SnapStart::request(Some(block))),
+            )
             .set_tenancy_config(self.tenancy_config.to_aws()?)
             .set_tracing_config(self.tracing_config.to_aws()?)
-            .set_vpc_config(self.vpc_config.as_ref().filter(|block| !block.is_void()).map(VpcConfig::request));
+            .set_vpc_config(
+                self.vpc_config
+                    .as_ref()
+                    .filter(|block| !block.is_void())
+                    .map(VpcConfig::request),
+            );
         let send = || async { request.clone().send().await.map(|reply| written!(reply)) };
         let recover = || async {
             let found = read::get(self.name(), cx).await?.configuration;
-            let is_ours = found.role() == Some(&self.role) && found.description().unwrap_or_default() == self.description;
+            let is_ours = found.role() == Some(&self.role)
+                && found.description().unwrap_or_default() == self.description;
             Ok(is_ours.then(|| written!(found)))
         };
         cx.create(send, recover).await
@@ -80,7 +105,10 @@ impl Function {
 
     /// Sends the settings that `changes` names. One that is gone is sent as its empty value, which clears it.
     pub(super) async fn send_settings(&self, changes: &[&str], cx: &Context) -> Result<Written> {
-        let mut request = cx.lambda().update_function_configuration().function_name(self.name());
+        let mut request = cx
+            .lambda()
+            .update_function_configuration()
+            .function_name(self.name());
         macro_rules! send {
             ($($field:ident $(if $condition:expr)? => $setter:ident($value:expr),)*) => {$(
                 if changes.contains(&Self::$field.name) $(&& $condition)? {
@@ -90,7 +118,10 @@ impl Function {
         }
         let storage = EphemeralStorage::or_standard(self.ephemeral_storage.as_ref());
         let logging = LoggingConfig::in_full(self.logging_config.as_ref(), self.name());
-        let tracing = self.tracing_config.clone().unwrap_or_else(TracingConfig::standard);
+        let tracing = self
+            .tracing_config
+            .clone()
+            .unwrap_or_else(TracingConfig::standard);
         send! {
             ROLE => role(&self.role),
             DESCRIPTION => description(&self.description),
@@ -130,7 +161,11 @@ impl Function {
     }
 
     /// Safe to repeat: with nothing changed, Lambda answers with the version that it already has.
-    pub(super) async fn send_publish(&self, code_sha256: Option<&str>, cx: &Context) -> Result<Written> {
+    pub(super) async fn send_publish(
+        &self,
+        code_sha256: Option<&str>,
+        cx: &Context,
+    ) -> Result<Written> {
         let request = (cx.lambda().publish_version())
             .function_name(self.name())
             // Code that someone else deploys meanwhile must not go out as ours.
@@ -142,9 +177,20 @@ impl Function {
     pub(super) async fn send_reserved_concurrency(&self, cx: &Context) -> Result {
         let (lambda, name) = (cx.lambda(), self.name());
         match self.reserved_concurrent_executions {
-            UNRESERVED => drop(cx.call(|| lambda.delete_function_concurrency().function_name(name).send()).await?),
+            UNRESERVED => drop(
+                cx.call(|| {
+                    lambda
+                        .delete_function_concurrency()
+                        .function_name(name)
+                        .send()
+                })
+                .await?,
+            ),
             count => {
-                let request = lambda.put_function_concurrency().function_name(name).reserved_concurrent_executions(count);
+                let request = lambda
+                    .put_function_concurrency()
+                    .function_name(name)
+                    .reserved_concurrent_executions(count);
                 cx.call(|| request.clone().send()).await?;
             }
         }
@@ -154,9 +200,20 @@ impl Function {
     pub(super) async fn send_signing_config(&self, cx: &Context) -> Result {
         let (lambda, name) = (cx.lambda(), self.name());
         match &self.code_signing_config_arn {
-            None => drop(cx.call(|| lambda.delete_function_code_signing_config().function_name(name).send()).await?),
+            None => drop(
+                cx.call(|| {
+                    lambda
+                        .delete_function_code_signing_config()
+                        .function_name(name)
+                        .send()
+                })
+                .await?,
+            ),
             Some(arn) => {
-                let request = lambda.put_function_code_signing_config().function_name(name).code_signing_config_arn(arn);
+                let request = lambda
+                    .put_function_code_signing_config()
+                    .function_name(name)
+                    .code_signing_config_arn(arn);
                 cx.call(|| request.clone().send()).await?;
             }
         }
@@ -171,6 +228,9 @@ impl Function {
         let Some(filename) = &self.filename else {
             return Ok(None);
         };
-        package::load(filename).await.map(Some).map_err(|error| error.at(Self::FILENAME))
+        package::load(filename)
+            .await
+            .map(Some)
+            .map_err(|error| error.at(Self::FILENAME))
     }
 }

@@ -1,0 +1,161 @@
+//! `awsedge sweep`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use awsedge_provider::{Account, Fate, Marked, Outcome, Sweep};
+use serde_json::{Value, json};
+
+/// Finish the deletes that AWS refused earlier
+///
+/// Lists the objects that the provider marked for deletion, and deletes those that AWS has let go of.
+/// It never touches an unmarked object, and is safe to run beside applies and other sweeps.
+/// It exits 0 unless something failed, even if some objects must still wait.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// List what is marked, and delete nothing
+    #[arg(long, conflicts_with = "wait")]
+    dry_run: bool,
+    /// Keep trying until all that remains is in use by a distribution
+    #[arg(long)]
+    wait: bool,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    /// Only objects whose name matches, such as 'shop-*'
+    #[arg(long, value_name = "GLOB")]
+    name: Option<String>,
+    /// A profile in the shared AWS configuration
+    #[arg(long)]
+    profile: Option<String>,
+    /// Any region of the account's partition [default: from the environment or profile, else us-east-1]
+    #[arg(long)]
+    region: Option<String>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  awsedge sweep --dry-run                 See what is marked, since when, and what holds it
+  awsedge sweep --name 'shop-*' --wait    Stay until one team's replicas have drained";
+
+/// Replicas take from minutes to hours, so the pause between rounds grows to this.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let names = args.name.as_deref().map(str::parse).transpose();
+    let sweep = Sweep {
+        is_dry_run: args.dry_run,
+        names: names.context("--name is not a valid pattern (write a literal [ as [[])")?,
+    };
+    let account = Account::connect(args.profile, args.region).await?;
+    let mut outcome = account.sweep(&sweep).await;
+    let started = Instant::now();
+    while args.wait && !has_failed(&outcome) && outcome.marked.iter().any(is_draining) {
+        let draining: Vec<_> = outcome
+            .marked
+            .iter()
+            .filter(|each| is_draining(each))
+            .map(title)
+            .collect();
+        eprintln!(
+            "Waiting for AWS to let go of {} ({} s so far).",
+            draining.join(", "),
+            started.elapsed().as_secs()
+        );
+        tokio::time::sleep((started.elapsed() / 4).clamp(Duration::from_secs(1), LONGEST_PAUSE))
+            .await;
+        outcome
+            .marked
+            .retain(|each| matches!(each.fate, Fate::Deleted));
+        let next = account.sweep(&sweep).await;
+        outcome.marked.extend(next.marked);
+        outcome.problems = next.problems;
+    }
+    let text = if args.json {
+        as_json(&outcome).to_string()
+    } else {
+        as_text(&outcome)
+    };
+    writeln!(io::stdout(), "{text}")?;
+    outcome
+        .problems
+        .iter()
+        .for_each(|problem| eprintln!("Could not search {problem}"));
+    Ok(if has_failed(&outcome) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+/// Waiting never frees what a distribution still uses.
+fn is_draining(object: &Marked) -> bool {
+    matches!(&object.fate, Fate::Held { distributions, .. } if distributions.is_empty())
+}
+
+fn has_failed(outcome: &Outcome) -> bool {
+    !outcome.problems.is_empty()
+        || outcome
+            .marked
+            .iter()
+            .any(|each| matches!(each.fate, Fate::Failed(_)))
+}
+
+fn title(object: &Marked) -> String {
+    format!("{} {:?}", object.noun, object.name)
+}
+
+/// A word, and a sentence where there is more to say.
+fn status(fate: &Fate) -> (&'static str, Option<&str>) {
+    match fate {
+        Fate::Deleted => ("deleted", None),
+        Fate::Unused => (
+            "unused",
+            Some("No distribution uses it, so a sweep would try to delete it."),
+        ),
+        Fate::Held { why, .. } => ("waiting", Some(why)),
+        Fate::Failed(why) => ("failed", Some(why)),
+    }
+}
+
+fn as_text(outcome: &Outcome) -> String {
+    let line = |object: &Marked| {
+        let (word, reason) = status(&object.fate);
+        let reason = reason
+            .map(|reason| format!("\n         {reason}"))
+            .unwrap_or_default();
+        format!(
+            "{word:<8} {}, marked {}{reason}",
+            title(object),
+            object.since
+        )
+    };
+    match (&outcome.marked[..], &outcome.problems[..]) {
+        ([], []) => "Nothing is marked for deletion.".to_owned(),
+        ([], _) => "Nothing is marked among the types that could be searched.".to_owned(),
+        (marked, _) => Vec::from_iter(marked.iter().map(line)).join("\n"),
+    }
+}
+
+fn as_json(outcome: &Outcome) -> Value {
+    let entry = |object: &Marked| {
+        let (status, reason) = status(&object.fate);
+        let distributions = match &object.fate {
+            Fate::Held { distributions, .. } => &distributions[..],
+            _ => &[],
+        };
+        json!({
+            "type": object.type_name,
+            "name": object.name,
+            "id": object.id,
+            "marked_at": object.since.to_string(),
+            "status": status,
+            "reason": reason,
+            "distributions": distributions,
+        })
+    };
+    json!({ "objects": Vec::from_iter(outcome.marked.iter().map(entry)), "errors": outcome.problems })
+}
