@@ -124,6 +124,12 @@ fn agrees(ty: &Type, planned: &Value, settled: &Value) -> bool {
         _ if planned == settled => true,
         (Type::Object(body), Value::Map(_), Value::Map(_)) => (body.attributes().iter())
             .all(|each| agrees(&each.ty, planned.get(each.name), settled.get(each.name))),
+        (Type::Map(element), Value::Map(plans), Value::Map(entries)) => {
+            plans.keys().eq(entries.keys())
+                && plans
+                    .iter()
+                    .all(|(key, plan)| agrees(element, plan, &entries[key]))
+        }
         (Type::List(element), Value::List(plans), Value::List(items)) => {
             plans.len() == items.len()
                 && plans.iter().zip(items).all(|(a, b)| agrees(element, a, b))
