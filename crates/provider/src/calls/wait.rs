@@ -32,6 +32,8 @@ impl Pace {
     /// Lambda's other calls.
     pub const LAMBDA: Self = Self::new("lambda polls", 8.0, 700);
     pub const CLOUDFRONT: Self = Self::new("cloudfront polls", 5.0, 2000);
+    /// For a poll that others may answer. It calls [`Context::take_turn`] before a call of its own.
+    pub const SHARED: Self = Self::new("shared polls", 1000.0, 1000);
     pub const OTHER: Self = Self::new("other polls", 10.0, 1000);
     /// For what takes up to hours.
     pub const SLOW: Self = Self::new("slow polls", 2.0, 5000);
@@ -74,6 +76,16 @@ impl Context {
         }
     }
 
+    /// Waits until a poll at this pace is within its rate limit.
+    pub async fn take_turn(&self, pace: Pace, what: &str) -> Result {
+        let pacing = &self.session.pacing;
+        let turn = pacing.turn(self.region(), pace.lane, pace.per_second);
+        let pause = turn
+            .min(self.deadline())
+            .saturating_duration_since(Instant::now());
+        self.sleep(pause, what).await
+    }
+
     /// Ends early, with an error, on Ctrl-C.
     pub async fn sleep(&self, duration: Duration, what: &str) -> Result {
         let sleep = tokio::time::sleep(duration);
@@ -109,14 +121,6 @@ impl Waiter<'_> {
         // The lag stays a fraction of the time waited so far.
         let interval = (waited / 3).clamp(Duration::from_millis(25), self.pace.longest);
         cx.sleep(interval.min(left), what).await?;
-        let turn = cx
-            .session
-            .pacing
-            .turn(cx.region(), self.pace.lane, self.pace.per_second);
-        cx.sleep(
-            turn.saturating_duration_since(Instant::now()).min(left),
-            what,
-        )
-        .await
+        cx.take_turn(self.pace, what).await
     }
 }

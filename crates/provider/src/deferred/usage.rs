@@ -95,18 +95,28 @@ pub async fn distributions(cx: &Context) -> Result<Arc<Vec<Usage>>> {
 
 /// As [`distributions`], where a scan that began at `since` or later will do.
 pub async fn distributions_since(since: Instant, cx: &Context) -> Result<Arc<Vec<Usage>>> {
+    let usage = |summary: aws::DistributionSummary| Usage {
+        is_deploying: summary.status() != "Deployed",
+        references: references!(&summary),
+        id: summary.id,
+    };
+    cx.shared("distributions", since, scan(usage, cx)).await
+}
+
+/// All that a listing tells of the account's distributions.
+pub async fn summaries(cx: &Context) -> Result<Vec<aws::DistributionSummary>> {
+    scan(|summary| summary, cx).await
+}
+
+async fn scan<T>(keep: fn(aws::DistributionSummary) -> T, cx: &Context) -> Result<Vec<T>> {
     let page = |marker| async move {
         let request = cx.cloudfront().list_distributions().set_marker(marker);
         let list = cx.call(|| request.clone().send()).await?.distribution_list;
         let list = list.ok_or_else(|| Error::incomplete("the list of distributions"))?;
-        let usages = list.items().iter().map(|summary| Usage {
-            id: summary.id().to_owned(),
-            is_deploying: summary.status() != "Deployed",
-            references: references!(summary),
-        });
-        Ok((usages.collect(), list.next_marker))
+        let kept = list.items.into_iter().flatten().map(keep);
+        Ok((kept.collect(), list.next_marker))
     };
-    cx.shared("distributions", since, cx.pages(page)).await
+    cx.pages(page).await
 }
 
 /// The ids of the distributions that name any of `references`.

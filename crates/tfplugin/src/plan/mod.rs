@@ -151,6 +151,13 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
         changed.map(|attribute| attribute.name).collect()
     }
 
+    /// Whether the apply will do more to the remote object than relabel it.
+    pub fn is_remote_change(&self) -> bool {
+        let draft = &*self.draft;
+        let difference = draft.schema.difference(draft.prior, &draft.planned);
+        difference == Some(Effect::Remote) || self.is_resuming()
+    }
+
     pub fn is_replacement(&self) -> bool {
         !self.draft.replacing().is_empty()
     }

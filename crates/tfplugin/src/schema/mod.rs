@@ -82,6 +82,14 @@ impl Type {
         }
     }
 
+    fn body_mut(&mut self) -> Option<&mut Body> {
+        match self {
+            Self::Object(body) => Some(body),
+            Self::List(element) | Self::Set(element) => element.body_mut(),
+            _ => None,
+        }
+    }
+
     /// The objects that a value of this type is or holds.
     pub(crate) fn objects<'a>(&self, value: &'a Value) -> &'a [Value] {
         match value {
@@ -133,6 +141,35 @@ impl Body {
     pub fn computed(self) -> Self {
         let results = self.attributes.into_iter().map(Attribute::into_result);
         Self::new(self.doc, results)
+    }
+
+    /// The same, with the optional attribute at each of these paths made `computed` and `reset`.
+    pub fn resettable(mut self, paths: &[&[&str]]) -> Self {
+        for attribute in &mut self.attributes {
+            for path in paths {
+                match (path, attribute.ty.body_mut()) {
+                    ([name], _) if *name == attribute.name => {
+                        *attribute = attribute.clone().computed().reset();
+                    }
+                    ([name, rest @ ..], Some(body)) if *name == attribute.name => {
+                        *body = std::mem::take(body).resettable(&[rest]);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self
+    }
+
+    /// The same for an exact type, where whatever has a default must be computed.
+    pub fn computed_defaults(mut self) -> Self {
+        for attribute in &mut self.attributes {
+            attribute.computed |= !attribute.default.is_null();
+            if let Some(body) = attribute.ty.body_mut() {
+                *body = std::mem::take(body).computed_defaults();
+            }
+        }
+        self
     }
 
     pub fn except(mut self, names: &[&str]) -> Self {

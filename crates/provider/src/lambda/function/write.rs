@@ -54,8 +54,12 @@ impl Function {
             .set_handler(self.handler.clone())
             .set_kms_key_arn(self.kms_key_arn.clone())
             .set_code_signing_config_arn(self.code_signing_config_arn.clone())
-            .set_architectures(self.architectures.to_aws()?.filter(|all| !all.is_empty()))
-            .set_layers(Some(self.layers.clone()).filter(|all| !all.is_empty()))
+            .set_architectures(
+                self.architectures
+                    .to_aws()?
+                    .filter(|all: &Vec<_>| !all.is_empty()),
+            )
+            .set_layers(Some(self.layers.clone()).filter(|all: &Vec<_>| !all.is_empty()))
             .set_tags(self.tags_all.to_aws()?.filter(|all| !all.is_empty()))
             .set_capacity_provider_config(self.capacity_provider_config.to_aws()?)
             .set_dead_letter_config(self.dead_letter_config.to_aws()?)
