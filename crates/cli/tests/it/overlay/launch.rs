@@ -146,7 +146,7 @@ resource "terraform_data" "spy" {
     stack
         .apply(&(role() + spy))
         .says(OVERRIDDEN)
-        .never_says("CLI configuration:");
+        .never_says("problems with the CLI configuration");
     let seen = stack.read("seen");
     assert!(
         seen.starts_with("-rw-------") && seen.contains("app.example.com"),

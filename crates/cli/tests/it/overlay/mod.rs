@@ -8,7 +8,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use awsedge_rig::{Cloud, Run, Running, Setup, Stack, tools};
+use awsedge_rig::{Cloud, Provider, Run, Running, Setup, Stack, tools};
 
 /// A stack under the overlay, whose `hashicorp/aws` notes each start and then becomes `program`.
 pub struct Overlaid {
@@ -16,7 +16,7 @@ pub struct Overlaid {
 }
 
 impl Overlaid {
-    const VERSION: &str = "6.99.0";
+    const STAND_IN_VERSION: &str = "6.99.0";
 
     /// Our own plugin plays the official provider, so nothing is fetched.
     pub fn stand_in(cloud: &Cloud, setup: impl Into<Setup>) -> Self {
@@ -28,6 +28,11 @@ impl Overlaid {
     }
 
     pub fn around(cloud: &Cloud, setup: impl Into<Setup>, program: &Path) -> Self {
+        let setup = setup.into();
+        let version = match setup.provider {
+            Provider::OfficialRelease(version) => version,
+            _ => Self::STAND_IN_VERSION,
+        };
         let mut stack = cloud.stack_with(setup);
         stack.write(
             "versions.tf",
@@ -41,13 +46,12 @@ impl Overlaid {
         );
         for host in ["registry.terraform.io", "registry.opentofu.org"] {
             let package = format!(
-                "../mirror/{host}/hashicorp/aws/{}/{}",
-                Self::VERSION,
+                "../mirror/{host}/hashicorp/aws/{version}/{}",
                 tools::platform()
             );
             write_script(
                 &stack,
-                &format!("{package}/terraform-provider-aws_v{}_x5", Self::VERSION),
+                &format!("{package}/terraform-provider-aws_v{version}"),
                 &script,
             );
             stack.write(

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use awsedge_rig::tools::{self, Tool};
-use awsedge_rig::{Cli, Cloud, OFFICIAL_VERSION, Stack, eventually};
+use awsedge_rig::{Cli, Cloud, OFFICIAL_VERSION, Provider, Setup, Stack, eventually};
 
 use super::Overlaid;
 use crate::configs::{
@@ -12,9 +12,17 @@ use crate::configs::{
 
 const PARAMETER: &str = "aws_ssm_parameter.note";
 
-fn overlaid(cloud: &Cloud, cli: Cli, version: &str) -> Overlaid {
+fn overlaid(cloud: &Cloud, cli: Cli, version: &'static str) -> Overlaid {
     let program = tools::required(tools::fetch(Tool::OfficialProvider, version));
-    Overlaid::around(cloud, cli, &program)
+    let provider = Provider::OfficialRelease(version);
+    Overlaid::around(
+        cloud,
+        Setup {
+            provider,
+            ..cli.into()
+        },
+        &program,
+    )
 }
 
 /// A type that we don't serve.
@@ -55,7 +63,7 @@ fn is_running(pid: &str) -> bool {
         .is_some_and(|state| *state != b'Z')
 }
 
-fn a_mixed_module_is_renamed_left_and_destroyed(cli: Cli, version: &str) {
+fn a_mixed_module_is_renamed_left_and_destroyed(cli: Cli, version: &'static str) {
     let cloud = Cloud::start();
     let mut overlaid = overlaid(&cloud, cli, version);
     let stack = &mut overlaid.stack;
@@ -165,4 +173,31 @@ fn an_interrupt_reaches_it_a_crash_is_named_and_it_never_outlives_us() {
     kill(String::from_utf8(parent).unwrap().trim());
     apply.finish().failed();
     eventually("the official provider has ended", || !is_running(&official));
+}
+
+/// Release 4 has `role_last_used` in a role, and `shared_credentials_file` in the provider block.
+#[test]
+#[ignore = "needs the official provider"]
+fn what_we_lack_goes_to_the_official_provider_with_one_warning() {
+    let cloud = Cloud::start();
+    let stack = overlaid(&cloud, Cli::terraform(), "4.67.0").stack;
+    let endpoint = cloud.endpoint();
+    let provider = |extra: &str| {
+        format!(
+            "provider \"aws\" {{\n{extra}\nendpoints {{\niam = \"{endpoint}\"\nsts = \"{endpoint}\"\n}}\n}}\n"
+        )
+    };
+    let roles = role() + &role().replace(r#""fn""#, r#""other""#);
+
+    let run = stack.apply(&(provider("") + &roles));
+    run.says("awsedge leaves aws_iam_role to the official provider")
+        .says("has `role_last_used`");
+    assert_eq!(run.text().matches("awsedge leaves").count(), 1, "{run}");
+    run.never_says("similar warning");
+    assert!(stack.state("aws_iam_role.fn")["role_last_used"].is_array());
+
+    let run = stack.plan(&(provider(r#"shared_credentials_file = "/dev/null""#) + &roles));
+    run.says("takes `shared_credentials_file`")
+        .says("No changes");
+    assert_eq!(run.text().matches("awsedge leaves").count(), 1, "{run}");
 }

@@ -12,7 +12,9 @@ fn installed(stack: &Stack) -> PathBuf {
     let versions = stack
         .folder()
         .join(".terraform/providers/registry.terraform.io/hashicorp/aws");
-    versions.join(Overlaid::VERSION).join(tools::platform())
+    versions
+        .join(Overlaid::STAND_IN_VERSION)
+        .join(tools::platform())
 }
 
 #[test]
