@@ -12,8 +12,10 @@ resource "aws_iam_role" "fn" {
 
 /// A type that only the official provider serves.
 pub const FOREIGN_RESOURCE: &str = r#"
-resource "aws_s3_bucket" "assets" {
-  bucket = "assets"
+resource "aws_ssm_parameter" "note" {
+  name  = "note"
+  type  = "String"
+  value = "one"
 }
 "#;
 

@@ -28,17 +28,14 @@ pub fn objects(cloud: &Cloud) -> Vec<Object> {
     let dump = cloud.control("GET", "state", "").json();
     let mut found = Vec::new();
     for (kind, objects) in dump.as_object().unwrap() {
-        found.extend(
-            objects
-                .as_object()
-                .unwrap()
-                .iter()
-                .map(|(arn, object)| Object {
-                    kind: format!("aws_{kind}"),
-                    arn: arn.clone(),
-                    marked: object.to_string().contains(MARK),
-                }),
-        );
+        for (arn, fields) in objects.as_object().unwrap() {
+            let kinds = std::iter::once(kind.as_str()).chain(attached_kinds(fields));
+            found.extend(kinds.map(|kind| Object {
+                kind: format!("aws_{kind}"),
+                arn: arn.clone(),
+                marked: fields.to_string().contains(MARK),
+            }));
+        }
     }
     found
 }
@@ -83,4 +80,30 @@ impl Claim {
     pub fn is(&self, object: &Object) -> bool {
         self.kind == object.kind && self.arn.as_ref() == Some(&object.arn)
     }
+}
+
+/// The type of each object that the simulator shows inside a function, a version or an alias.
+fn attached_kinds(fields: &Value) -> Vec<&'static str> {
+    let single = [
+        (
+            "ProvisionedConcurrency",
+            "lambda_provisioned_concurrency_config",
+        ),
+        ("Url", "lambda_function_url"),
+        ("InvokeConfig", "lambda_function_event_invoke_config"),
+    ];
+    let present = single
+        .into_iter()
+        .filter(|(field, _)| fields[field].is_object());
+    let statements = fields["Statements"].as_object().into_iter().flatten();
+    // CloudFront and public URLs add statements of their own, and a layer's are another type.
+    let permissions = statements.filter(|(id, _)| {
+        fields["LayerVersionArn"].is_null()
+            && !id.starts_with("replicator.")
+            && !id.starts_with("FunctionURL")
+    });
+    present
+        .map(|(_, kind)| kind)
+        .chain(permissions.map(|_| "lambda_permission"))
+        .collect()
 }

@@ -174,15 +174,20 @@ impl Account {
         let after = audit::objects(&self.cloud);
         let left: BTreeSet<_> = after.iter().map(|object| &object.arn).collect();
         for gone in before.iter().filter(|object| !left.contains(&object.arn)) {
-            let in_plan = planned.iter().any(|claim| claim.is(gone));
-            assert!(gone.marked || in_plan, "{step:?} deleted {gone:?}");
+            // A version goes with its function.
+            let function =
+                |object: &&audit::Object| gone.arn.rsplit_once(':').unwrap().0 == object.arn;
+            let whole = before.iter().find(function).unwrap_or(gone);
+            let in_plan = planned.iter().any(|claim| claim.is(whole));
+            assert!(whole.marked || in_plan, "{step:?} deleted {gone:?}");
         }
         self.assert_state_matches(step, &after);
     }
 
     fn assert_state_matches(&self, step: &Step, objects: &[audit::Object]) {
         let claims: Vec<_> = self.stacks.iter().flat_map(audit::claims).collect();
-        for object in objects {
+        let is_version = |object: &&audit::Object| object.kind == "aws_lambda_function_version";
+        for object in objects.iter().filter(|object| !is_version(object)) {
             let holders = claims.iter().filter(|claim| claim.is(object)).count();
             let expected = usize::from(!object.marked);
             assert_eq!(
