@@ -378,6 +378,7 @@ def test_tags(sim, lam, function):
         == lam.get_function(**FN)["Tags"]
         == {"a": "1"}
     )
+    assert "Tags" not in lam.get_function(**FN, Qualifier="$LATEST")
     with refused(IPV, "aliases and versions are not supported"):
         lam.tag_resource(Resource=f"{ARN}:1", Tags={"a": "b"})
     with refused(IPV, "exceeds resource tag limit"):

@@ -129,6 +129,22 @@ def test_what_invoke_refuses(sim, lam, iam):
         call(lam)
 
 
+def test_a_durable_function_has_no_executions(sim, lam):
+    created = sim.function("", DurableConfig={"ExecutionTimeout": 60})
+    assert created["DurableConfig"] == {
+        "ExecutionTimeout": 60,
+        "RetentionPeriodInDays": 14,
+    }
+    with refused("NotImplemented", "running durable functions"):
+        call(lam)
+    assert (
+        lam.list_durable_executions_by_function(**FN, Statuses=["RUNNING"])[
+            "DurableExecutions"
+        ]
+        == []
+    )
+
+
 def test_a_missing_runtime_says_what_to_install(tmp_path):
     with Simulator(env={"PATH": str(tmp_path)}) as sim:
         sim.function("")

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -49,12 +49,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     })
     .await?;
     writeln!(io::stdout(), "listening on {}", sim.url())?;
-    if !args.listen.ip().is_loopback() {
-        eprintln!(
-            "warning: {} is not a loopback address. The simulator checks no credentials, \
-             so anyone who can reach it can run code on this machine as you.",
-            args.listen.ip()
-        );
+    if let Some(warning) = exposure(args.listen.ip()) {
+        eprintln!("warning: {warning}");
     }
     stop.await;
     Ok(ExitCode::SUCCESS)
@@ -76,6 +72,15 @@ fn long_help() -> String {
         let _ = write!(help, "\n  {key}={default} ({kind})\n      {}", setting.help);
     }
     help
+}
+
+fn exposure(address: IpAddr) -> Option<String> {
+    (!address.is_loopback()).then(|| {
+        format!(
+            "{address} is not a loopback address. The simulator checks no credentials, \
+             so anyone who can reach it can run code on this machine as you."
+        )
+    })
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -109,4 +114,25 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::exposure;
+
+    #[test]
+    fn only_loopback_goes_without_a_warning() {
+        for (address, warns) in [
+            ("127.0.0.1", false),
+            ("::1", false),
+            ("0.0.0.0", true),
+            ("192.0.2.1", true),
+        ] {
+            assert_eq!(
+                exposure(address.parse().unwrap()).is_some(),
+                warns,
+                "{address}"
+            );
+        }
+    }
 }

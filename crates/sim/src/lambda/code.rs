@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::errors::invalid;
 use super::owned;
 use super::settings::STORAGE_LIMIT;
-use crate::api::{Caller, Operation, Request};
+use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::ids::sha256;
 use crate::model::{Input, merge};
@@ -144,18 +144,6 @@ pub fn download(world: &World, file_name: &str) -> Option<Bytes> {
             .zip
             .clone(),
     )
-}
-
-pub fn check_request_size(operation: &Operation, request: &Request) -> ApiResult<()> {
-    let (limit, code, name) = match operation.name {
-        "Invoke" => (6_291_456, "RequestTooLargeException", "InvokeFunction"),
-        name => (70_167_211, "RequestEntityTooLargeException", name),
-    };
-    if request.body.len() < limit {
-        return Ok(());
-    }
-    let message = format!("Request must be smaller than {limit} bytes for the {name} operation");
-    Err(ApiError::new(413, code, message))
 }
 
 pub fn check_unzipped_size(size: u64) -> ApiResult<()> {

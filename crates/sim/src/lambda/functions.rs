@@ -75,8 +75,8 @@ fn get(world: &mut World, input: &Input) -> ApiResult<Value> {
     };
     merge(&mut location, code.source.clone());
     let mut output = json!({"Configuration": get_configuration(world, input)?, "Code": location});
-    // Tags and reserved concurrency belong to the function, not to its versions.
-    if target.key() == "$LATEST" {
+    // Tags and reserved concurrency are left out for any qualifier, even `$LATEST`.
+    if target.qualifier.is_none() {
         let function = target.find(world)?;
         output["Tags"] = json!(function.tags.if_any());
         output["Concurrency"] = json!(

@@ -13,16 +13,24 @@ use super::sandbox::{Failure, Program, Run};
 use super::settings::UPDATE;
 use crate::api::{Caller, Handler, Operation, Reply, Request, Service};
 use crate::error::{ApiError, ApiResult};
+use crate::model::read;
 use crate::world::{Shared, World};
 use crate::{iam, logs};
 
 const LOG_TAIL: usize = 4096;
 
-pub const OPERATIONS: &[Operation] = &[Operation {
-    name: "Invoke",
-    write: true,
-    handler: Handler::Unlocked(|shared, request| invoke(shared, request).boxed()),
-}];
+pub const OPERATIONS: &[Operation] = &[
+    Operation {
+        name: "Invoke",
+        write: true,
+        handler: Handler::Unlocked(|shared, request| invoke(shared, request).boxed()),
+    },
+    // Clients ask before they delete a durable function. It cannot be run here, so it has none.
+    read("ListDurableExecutionsByFunction", |world, input| {
+        Target::of(input)?.find(world)?;
+        Ok(json!({"DurableExecutions": []}))
+    }),
+];
 
 /// One run of one version.
 pub struct Call {

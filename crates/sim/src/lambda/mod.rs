@@ -35,7 +35,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub use code::{check_request_size, download};
+pub use code::download;
 pub use deletion::delete_as_role;
 pub use dump::dump;
 pub use errors::concurrent_update;

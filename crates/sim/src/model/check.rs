@@ -97,8 +97,7 @@ fn broken_by_text(shape: &Shape, text: &str) -> Option<String> {
     }
     out_of_range(shape, text.chars().count() as f64, "length").or_else(|| {
         let pattern = shape.pattern.as_ref()?;
-        let compile = || regex_lite::Regex::new(&format!("^(?:{pattern})$")).ok();
-        let matches = shape.regex.get_or_init(compile).as_ref()?.is_match(text);
+        let matches = shape.regex()?.is_match(text);
         (!matches).then(|| format!("satisfy regular expression pattern: {pattern}"))
     })
 }

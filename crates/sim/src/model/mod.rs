@@ -20,6 +20,8 @@ use crate::api::{Handler, Operation, Reply, Request, Service};
 use crate::error::{ApiError, ApiResult};
 use crate::world::World;
 
+const MAX_VALUES: usize = 100_000;
+
 pub type Action = fn(&mut World, &Input) -> ApiResult<Value>;
 
 pub struct Api {
@@ -204,6 +206,12 @@ struct Member {
 }
 
 impl Shape {
+    fn regex(&self) -> Option<&regex_lite::Regex> {
+        let pattern = self.pattern.as_ref()?;
+        let compile = || regex_lite::Regex::new(&format!("^(?:{pattern})$")).ok();
+        self.regex.get_or_init(compile).as_ref()
+    }
+
     /// A value that came as text. What does not parse stays text, for the check to refuse.
     fn scalar(&self, text: &str) -> Value {
         let typed = matches!(self.kind, Kind::Boolean | Kind::Integer | Kind::Double);
@@ -215,6 +223,10 @@ impl Shape {
 fn json_object(body: &[u8]) -> ApiResult<Value> {
     if body.is_empty() {
         return Ok(json!({}));
+    }
+    // A parsed value takes many times the room of its text.
+    if body.iter().filter(|&&byte| byte == b',').count() > MAX_VALUES {
+        return Err(malformed("The request body has too many values."));
     }
     match serde_json::from_slice(body) {
         Ok(mut object @ Value::Object(_)) => {
@@ -232,4 +244,35 @@ fn malformed(message: impl Into<String>) -> ApiError {
 
 fn unknown_field(name: &str) -> ApiError {
     ApiError::not_simulated(&format!("the request field {name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{iam, lambda, logs, scheduler, ssm, sts, tagging};
+
+    #[test]
+    fn each_table_has_its_operations_and_usable_patterns() {
+        let apis = [
+            &iam::API,
+            &lambda::API,
+            &logs::API,
+            &scheduler::API,
+            &ssm::API,
+            &sts::API,
+            &tagging::API,
+        ];
+        for api in apis {
+            for operation in api.operations.iter().copied().flatten() {
+                let route = api.model.operations.get(operation.name);
+                assert!(
+                    route.is_some_and(|route| route.input.is_some()),
+                    "{}",
+                    operation.name
+                );
+            }
+            for (name, shape) in &api.model.shapes {
+                assert_eq!(shape.pattern.is_some(), shape.regex().is_some(), "{name}");
+            }
+        }
+    }
 }

@@ -55,7 +55,7 @@ pub fn dump(world: &World, dump: &mut Dump) {
             };
             let fields = json!({
                 "Size": object.content.len(),
-                "Md5": content::md5_hex(&object.content),
+                "Md5": object.md5,
                 "Headers": object.headers,
                 "Acl": object.acl,
                 "Tags": object.tags,
@@ -81,6 +81,8 @@ struct Object {
     version: Option<String>,
     delete_marker: bool,
     content: Bytes,
+    /// In hexadecimal. It is the ETag too, unless the object came in parts.
+    md5: String,
     etag: String,
     modified: Time,
     /// The headers that were stored with it, and come back with it.

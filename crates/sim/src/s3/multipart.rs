@@ -89,6 +89,7 @@ pub fn complete(world: &mut World, request: &Request) -> ApiResult<Reply> {
         element("ChecksumType", checksum.kind()),
     ];
     let object = Object {
+        md5: md5_hex(&content),
         content,
         etag,
         checksum: Some(checksum),

@@ -37,8 +37,10 @@ pub fn put(world: &mut World, request: &Request) -> ApiResult<Reply> {
     let described = describe(world, request)?;
     let (content, checksum) = content::read(request)?;
     let reply = checksum.add_to(Reply::new(200));
+    let md5 = md5_hex(&content);
     let object = Object {
-        etag: format!("\"{}\"", md5_hex(&content)),
+        etag: format!("\"{md5}\""),
+        md5,
         content,
         checksum: Some(checksum),
         ..described

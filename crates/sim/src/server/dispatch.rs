@@ -91,6 +91,7 @@ async fn run(
     if !admit(&mut shared.world(), service, operation, request) {
         return Err(ApiError::throttled(service));
     }
+    check_size(service, operation, request)?;
     let _claim = match service {
         Service::Lambda => begin_lambda_call(shared, operation, request).await?,
         _ => None,
@@ -116,12 +117,26 @@ async fn run(
     Ok(reply)
 }
 
+fn check_size(service: Service, operation: &Operation, request: &Request) -> ApiResult<()> {
+    let (limit, code, name) = match (service, operation.name) {
+        (Service::S3, _) => return Ok(()),
+        (Service::Lambda, "Invoke") => (6_291_456, "RequestTooLargeException", "InvokeFunction"),
+        (Service::Lambda, name) => (70_167_211, "RequestEntityTooLargeException", name),
+        // Room for the largest of the other requests, 3 MB of keys with their escapes.
+        (_, name) => (8 << 20, "RequestEntityTooLargeException", name),
+    };
+    if request.body.len() < limit {
+        return Ok(());
+    }
+    let message = format!("Request must be smaller than {limit} bytes for the {name} operation");
+    Err(ApiError::new(413, code, message))
+}
+
 async fn begin_lambda_call<'a>(
     shared: &'a Shared,
     operation: &Operation,
     request: &Request,
 ) -> ApiResult<Option<Claim<'a>>> {
-    lambda::check_request_size(operation, request)?;
     let Some((function, duration)) = lambda::exclusive(&shared.world(), operation, request) else {
         return Ok(None);
     };

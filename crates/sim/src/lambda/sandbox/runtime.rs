@@ -16,6 +16,9 @@ pub struct Runtime {
 impl Runtime {
     /// Whichever version is on `PATH` stands in for the one that the function names.
     pub fn of(program: &Program) -> Result<Self, Failure> {
+        if program.deployment.settings.get("DurableConfig").is_some() {
+            return Err(Failure::Unsupported("running durable functions".into()));
+        }
         let (command, product, bootstrap_name, bootstrap) = match program.deployment.text("Runtime")
         {
             "" => return Err(Failure::Unsupported("running container images".into())),
