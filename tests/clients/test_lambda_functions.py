@@ -403,6 +403,36 @@ def test_tags(sim, lam, function):
     )
 
 
+def test_tags_are_hidden_from_a_caller_who_may_not_list_them(sim, lam, function):
+    lam.tag_resource(Resource=ARN, Tags={"a": "1"})
+    sim.control("POST", "faults", kind="deny", operation="ListTags")
+    got = lam.get_function(**FN)
+    assert ("Tags" in got, got["TagsError"]["ErrorCode"]) == (
+        False,
+        "AccessDeniedException",
+    )
+
+
+def test_a_role_that_is_too_new_gives_any_of_four_errors(sim, lam, iam):
+    trust = policy(
+        Action="sts:AssumeRole", Principal={"Service": "lambda.amazonaws.com"}
+    )
+    role = iam.create_role(RoleName="new", AssumeRolePolicyDocument=trust)["Role"][
+        "Arn"
+    ]
+    for choice, message in [
+        ("trust", "cannot be assumed by Lambda"),
+        ("permissions", "does not have permissions"),
+        ("ec2", "throttled by EC2"),
+        ("kms", "invalid for CreateGrant"),
+    ]:
+        sim.set(propagation_error=choice)
+        with refused(IPV, message):
+            create(lam, role)
+    sim.advance(8)
+    create(lam, role)
+
+
 def test_most_calls_share_fifteen_a_second(sim, lam, function):
     sim.set(rate_limits="true")
     for _ in range(15):

@@ -88,6 +88,15 @@ def test_a_layer_works_even_once_deleted(sim, lam):
         sim.function("", "other", Layers=[layer["LayerVersionArn"]])
 
 
+def test_a_public_layer_is_taken_on_trust(sim, lam):
+    public = "arn:aws:lambda:us-east-1:111122223333:layer:tools:7"
+    created = sim.function("exports.handler = async () => 1", Layers=[public])
+    assert (created["Layers"], call(lam)) == (
+        [{"Arn": public, "CodeSize": 0}],
+        (None, 1),
+    )
+
+
 def test_logs_need_the_role_s_permission(sim, lam, iam):
     sim.function("exports.handler = async (event) => { console.error('saw', event) }")
     logs, group = sim.client("logs"), {"logGroupName": "/aws/lambda/fn"}

@@ -158,6 +158,16 @@ impl Faults {
         self.rules.iter().any(|rule| rule.fault.kind == kind)
     }
 
+    /// Whether every call of this operation is denied, as by a policy.
+    pub fn always_deny(&self, operation: &str) -> bool {
+        self.rules.iter().any(|Rule { fault, .. }| {
+            fault.kind == FaultKind::Deny
+                && fault.operation.as_deref() == Some(operation)
+                && (&fault.path, fault.nth, fault.count, fault.probability)
+                    == (&None, None, None, None)
+        })
+    }
+
     pub fn chance(&mut self, probability: f64) -> bool {
         self.rng.f64() < probability
     }

@@ -13,7 +13,7 @@ pub struct Question {
     principals: Vec<String>,
     /// Condition keys, in lower case.
     context: BTreeMap<String, String>,
-    own_account: bool,
+    any_source: bool,
 }
 
 impl Question {
@@ -23,7 +23,7 @@ impl Question {
             resource: resource.into(),
             principals: Vec::new(),
             context: BTreeMap::new(),
-            own_account: false,
+            any_source: false,
         }
     }
 
@@ -39,8 +39,8 @@ impl Question {
     }
 
     /// Takes conditions on the source as met, for a service whose source is not known here.
-    pub fn from_own_account(mut self) -> Self {
-        self.own_account = true;
+    pub fn with_any_source(mut self) -> Self {
+        self.any_source = true;
         self
     }
 
@@ -89,7 +89,7 @@ impl Question {
         for (operator, tests) in condition.as_object().into_iter().flatten() {
             for (key, wanted) in tests.as_object()? {
                 let key = key.to_lowercase();
-                if !(self.own_account && key.starts_with("aws:source")) {
+                if !(self.any_source && key.starts_with("aws:source")) {
                     met &= self.passes(operator, self.context.get(&key), wanted)?;
                 }
             }

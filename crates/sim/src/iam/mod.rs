@@ -55,7 +55,7 @@ pub struct State {
 /// Whether `service`, such as `edgelambda.amazonaws.com`, can assume the role by now.
 pub fn service_can_assume(world: &World, role_arn: &str, service: &str) -> bool {
     let question = Question::new("sts:AssumeRole", role_arn).by(&[service]);
-    trusts(world, role_arn, &question.from_own_account()) == Some(true)
+    trusts(world, role_arn, &question.with_any_source()) == Some(true)
 }
 
 /// What the role's trust policy answers by now; nothing if there is no such role.
@@ -83,6 +83,11 @@ pub fn allows(world: &World, role_arn: &str, question: &Question) -> bool {
     let inline = grants.inline.values().map(|document| &document.json);
     question.allowed_by(inline.chain(&attached))
         && (grants.boundary.as_ref()).is_none_or(|arn| question.allowed_by(&managed(arn)))
+}
+
+/// Whether the role is so new that other services cannot see it yet.
+pub fn is_propagating(world: &World, role_arn: &str) -> bool {
+    find(world, role_arn).is_some_and(|role| role.propagated(world.now).is_none())
 }
 
 pub fn role_exists(world: &World, role_arn: &str) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::code::{Code, check_unzipped_size};
 use super::errors::{constraint, invalid};
 use super::function::Deployment;
-use super::settings::{MEMORY_LIMIT, ROLE_PERMISSIONS};
+use super::settings::{MEMORY_LIMIT, PROPAGATION_ERROR, ROLE_PERMISSIONS};
 use crate::api::{Caller, Service};
 use crate::error::{ApiError, ApiResult};
 use crate::iam::{self, Question};
@@ -89,7 +89,7 @@ impl Draft {
         ]);
         for (field, value) in given.as_object().into_iter().flatten() {
             let change = match field.as_str() {
-                "Layers" => json!({field: self.attach_layers(world, value)?}),
+                "Layers" => json!({field: self.attach_layers(world, &input.caller, value)?}),
                 "ImageConfig" => {
                     json!({"ImageConfigResponse": unless_blank(value).map(|it| json!({field: it}))})
                 }
@@ -127,7 +127,12 @@ impl Draft {
         }))
     }
 
-    fn attach_layers(&mut self, world: &World, arns: &Value) -> ApiResult<Option<Value>> {
+    fn attach_layers(
+        &mut self,
+        world: &World,
+        caller: &Caller,
+        arns: &Value,
+    ) -> ApiResult<Option<Value>> {
         let arns = one_or_many(arns);
         if arns.len() > MAX_LAYERS {
             return Err(invalid(format!(
@@ -143,7 +148,7 @@ impl Draft {
             let arn = arn.as_str().unwrap_or_default();
             layers.push(match kept {
                 Some((_, code)) => code.clone(),
-                None => super::layers::code(world, arn)?,
+                None => super::layers::code(world, caller, arn)?,
             });
         }
         self.layers = layers;
@@ -261,12 +266,20 @@ fn check_assumable(world: &World, caller: &Caller, role: &str) -> ApiResult<()> 
             "Cross-account pass role is not allowed.",
         ));
     }
-    match iam::service_can_assume(world, role, "lambda.amazonaws.com") {
-        true => Ok(()),
-        false => Err(invalid(
-            "The role defined for the function cannot be assumed by Lambda.",
-        )),
+    if iam::service_can_assume(world, role, "lambda.amazonaws.com") {
+        return Ok(());
     }
+    let passing = iam::is_propagating(world, role).then(|| world.settings.text(&PROPAGATION_ERROR));
+    Err(invalid(match passing {
+        Some("permissions") => {
+            "The provided execution role does not have permissions to call CreateNetworkInterface on EC2"
+        }
+        Some("ec2") => "Your request has been throttled by EC2.",
+        Some("kms") => {
+            "Lambda was unable to configure access to your environment variables because the KMS key is invalid for CreateGrant."
+        }
+        _ => "The role defined for the function cannot be assumed by Lambda.",
+    }))
 }
 
 /// Like Lambda's own, the error for an oversize environment repeats every value in it.

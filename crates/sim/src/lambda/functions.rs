@@ -78,7 +78,16 @@ fn get(world: &mut World, input: &Input) -> ApiResult<Value> {
     // Tags and reserved concurrency are left out for any qualifier, even `$LATEST`.
     if target.qualifier.is_none() {
         let function = target.find(world)?;
-        output["Tags"] = json!(function.tags.if_any());
+        match world.faults.always_deny("ListTags") {
+            true => {
+                let message = format!(
+                    "The caller is not authorized to perform: lambda:ListTags on resource: {target}"
+                );
+                output["TagsError"] =
+                    json!({"ErrorCode": "AccessDeniedException", "Message": message});
+            }
+            false => output["Tags"] = json!(function.tags.if_any()),
+        }
         output["Concurrency"] = json!(
             function
                 .reserved

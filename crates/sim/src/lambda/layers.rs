@@ -9,7 +9,7 @@ use super::errors::{invalid, no_resource};
 use super::function::check_revision;
 use super::policy::{Policy, principal};
 use super::{list, owned, timestamp};
-use crate::api::Operation;
+use crate::api::{Caller, Operation};
 use crate::error::ApiResult;
 use crate::model::{Input, merge, read, write};
 use crate::world::World;
@@ -43,10 +43,14 @@ pub struct LayerVersion {
     revision: String,
 }
 
-/// A layer's code, for a function that is to have it.
-pub fn code(world: &World, arn: &str) -> ApiResult<Code> {
+/// A layer's code, for a function that is to have it. Another account's layer that was never
+/// published here is taken for a public one, and is empty.
+pub fn code(world: &World, caller: &Caller, arn: &str) -> ApiResult<Code> {
     let layer = world.lambda.layers.get(arn).map(|layer| layer.code.clone());
-    layer.ok_or_else(|| invalid(format!("Layer version {arn} does not exist.")))
+    let foreign = Caller::owning(arn).is_some_and(|owner| owner.account != caller.account);
+    layer
+        .or_else(|| foreign.then(Code::default))
+        .ok_or_else(|| invalid(format!("Layer version {arn} does not exist.")))
 }
 
 impl LayerVersion {

@@ -153,12 +153,14 @@ pub async fn run_init_code(shared: Arc<Shared>) {
     let mut calls = Vec::new();
     for function in shared.world().lambda.functions.values() {
         let versions = function.provisioned.values().flat_map(|it| &it.versions);
-        for (id, _) in versions.filter(|(_, deployment)| deployment.init.get().is_none()) {
+        for (id, deployment) in versions.filter(|(_, deployment)| deployment.init.get().is_none()) {
             let target = Target {
                 arn: function.arn.clone(),
                 qualifier: Some(id.to_string()),
             };
-            calls.push(Call::new(function, *id, &target));
+            let mut call = Call::new(function, *id, &target);
+            call.program.deployment = Arc::clone(deployment);
+            calls.push(call);
         }
     }
     for call in calls {

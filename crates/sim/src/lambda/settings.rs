@@ -13,6 +13,7 @@ pub const SETTINGS: &[&Setting] = &[
     &STORAGE_LIMIT,
     &ACCOUNT_CONCURRENCY,
     &ROLE_PERMISSIONS,
+    &PROPAGATION_ERROR,
     &NOOP_UPDATE_PUBLISHES,
     &PUBLISH_AFTER_DELETE,
     &DELETE_WHILE_BUSY,
@@ -84,6 +85,11 @@ pub const ROLE_PERMISSIONS: Setting = Setting::flag(
     "role_permissions",
     "false",
     "Whether a function's role must be allowed to use its VPC, queues, streams and destinations.",
+);
+pub const PROPAGATION_ERROR: Setting = Setting::choice(
+    "propagation_error",
+    &["trust", "permissions", "ec2", "kms"],
+    "Which of its passing errors Lambda gives for a role that is too new.",
 );
 pub const NOOP_UPDATE_PUBLISHES: Setting = Setting::flag(
     "noop_update_publishes",

@@ -14,7 +14,11 @@ pub fn deployment(deployment: &Deployment) -> io::Result<TempDir> {
         .tempdir()?;
     let root = folder.path().canonicalize()?;
     fs::create_dir(root.join("tmp"))?;
-    let layers = deployment.layers.iter().map(|layer| (layer, "opt"));
+    let layers = deployment
+        .layers
+        .iter()
+        .filter(|layer| !layer.zip.is_empty())
+        .map(|layer| (layer, "opt"));
     let mut links = Vec::new();
     for (code, place) in layers.chain([(&deployment.code, "task")]) {
         extract(&code.zip, &root.join(place), &mut links)?;
