@@ -185,6 +185,17 @@ def test_a_repeated_create_is_refused_by_its_aliases_first(sim, cf):
         )
 
 
+def test_a_new_certificate_and_a_stray_dns_record_are_switches(sim):
+    sim.set(certificate_propagation=10, alias_dns_conflict="true")
+    for code, message in [
+        ("InvalidViewerCertificate", "doesn't exist"),
+        ("CNAMEAlreadyExists", "DNS record"),
+    ]:
+        with refused(code, message):
+            Site(sim, Aliases=counted("a.example.com"), ViewerCertificate=CERTIFICATE)
+        sim.advance(10)
+
+
 def test_an_update_needs_the_etag_and_the_fields_that_create_filled_in(sim, cf):
     site = Site(sim)
     first, stored = site.etag(), site.read()["DistributionConfig"]
@@ -402,6 +413,29 @@ def test_continuous_deployment_from_attachment_to_promotion(sim, cf):
     primary.destroy()
     cf.delete_continuous_deployment_policy(Id=policy, IfMatch=after["ETag"])
     staging.destroy()
+
+
+def test_a_weight_sends_its_share_to_staging(sim, cf):
+    primary, staging = Site(sim), Site(sim, Staging=True, DefaultRootObject="next")
+
+    def create(weight):
+        traffic = {"Type": "SingleWeight", "SingleWeightConfig": {"Weight": weight}}
+        settings = {
+            "StagingDistributionDnsNames": counted(staging.host),
+            "Enabled": True,
+            "TrafficConfig": traffic,
+        }
+        return cf.create_continuous_deployment_policy(
+            ContinuousDeploymentPolicyConfig=settings
+        )
+
+    with refused("InvalidArgument", "Weight"):
+        create(0.16)
+    primary.update(
+        ContinuousDeploymentPolicyId=create(0.15)["ContinuousDeploymentPolicy"]["Id"]
+    )
+    sim.advance(DEPLOY)
+    assert 15 < [primary.get().json()["path"] for _ in range(200)].count("/next") < 45
 
 
 def test_a_copy_is_a_staging_distribution_without_aliases(sim, cf):

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlsplit
 
 import botocore
 import pytest
-from cloudfront import ALL_VIEWER, DEPLOY, Site, counted, functions, publish
+from cloudfront import ALL_VIEWER, DEPLOY, Site, counted, functions, origin, publish
 from simulator import refused
 
 PUBLISH = 60
@@ -77,6 +77,16 @@ def test_stages_have_their_own_code_and_etags(sim, cf):
     ] == ["DEVELOPMENT", "LIVE"]
     sim.set(update_unpublishes="true")
     assert status(cf) == "UNPUBLISHED"
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("counter", "ETVPDKIKX0DER"), ("copy", "E3UN6WX5RRO2AG")]
+)
+def test_the_live_etag_after_an_update_and_a_first_publish(sim, cf, mode, expected):
+    sim.set(live_etag=mode)
+    cf.create_function(Name="fn", FunctionConfig=SETTINGS, FunctionCode=b"one")
+    publish(cf, says("two"))
+    assert cf.describe_function(Name="fn", Stage="LIVE")["ETag"] == expected
 
 
 def test_what_is_refused_on_create(sim, cf):
@@ -192,6 +202,26 @@ def test_a_function_sees_and_changes_a_request_and_a_response(sim, cf):
     ) == (site.id, "number", "id=1; Secure")
 
 
+def test_a_function_chooses_the_origin(sim, cf):
+    code = """import cf from 'cloudfront';
+    function handler(event) {
+      cf.selectRequestOriginById('api');
+      cf.updateRequestOrigin({ originPath: '/v2', customHeaders: { a: 'b' } });
+      return event.request;
+    }"""
+    site = Site(
+        sim,
+        functions(viewer_request=publish(cf, code)),
+        Origins=counted(origin(), origin("api")),
+    )
+    echo = site.get("/a").json()
+    assert (echo["origin"], echo["path"], echo["headers"]["a"]) == (
+        "api.example.com",
+        "/v2/a",
+        "b",
+    )
+
+
 def test_failures_give_503_and_bad_results_502(sim, cf):
     site = Site(sim, functions(viewer_request=publish(cf, says("one"))))
     for body, expected in [
@@ -233,6 +263,20 @@ def test_the_planes_of_a_store_have_separate_etags(cf, kvs, store):
     assert kvs.delete_key(**store, Key="a/b é", IfMatch=etag)["ItemCount"] == 0
     with refused("ResourceNotFoundException"):
         kvs.get_key(**store, Key="a/b é")
+
+
+def test_key_writes_may_conflict_and_change_the_stores_etag(sim, cf, kvs, store):
+    sim.set(store_write_conflict=1, keys_change_store_etag="true")
+    control = cf.describe_key_value_store(Name="store")["ETag"]
+    key = {**store, "Key": "a", "Value": "1"}
+    etag = kvs.put_key(**key, IfMatch=kvs.describe_key_value_store(**store)["ETag"])[
+        "ETag"
+    ]
+    assert cf.describe_key_value_store(Name="store")["ETag"] != control
+    with refused("ConflictException"):
+        kvs.put_key(**key, IfMatch=etag)
+    sim.advance(1)
+    kvs.put_key(**key, IfMatch=etag)
 
 
 def test_a_batch_is_atomic_and_keys_are_paged(kvs, store):

@@ -342,6 +342,8 @@ def test_a_trust_store_counts_its_bundle_and_a_connection_function_has_stages(si
         Name="a", ConnectionFunctionConfig=settings, ConnectionFunctionCode=code
     )
     function = {"Id": made["ConnectionFunctionSummary"]["Id"], "IfMatch": made["ETag"]}
+    with refused("InvalidArgument", "published"):
+        Site(sim, ConnectionFunctionAssociation={"Id": function["Id"]})
     assert (
         cf.publish_connection_function(**function)["ConnectionFunctionSummary"][
             "Status"

@@ -264,6 +264,18 @@ def test_an_invalidation_empties_what_it_names_once_completed(sim, cf):
             )
 
 
+def test_an_invalidation_can_name_a_cache_tag(mapped):
+    site = Site(mapped, CACHED, CacheTagConfig={"HeaderName": "X-Frame-Options"})
+    mapped.set(invalidation=0)
+    site.get()
+    for tag, expected in [("#other", "Hit"), ("#deny", "Miss")]:
+        site.cf.create_invalidation(
+            DistributionId=site.id,
+            InvalidationBatch={"CallerReference": tag, "Paths": counted(tag)},
+        )
+        assert outcome(site.get()) == expected
+
+
 def test_a_response_headers_policy_adds_overrides_and_removes(mapped):
     cf = mapped.client("cloudfront")
     cors = {

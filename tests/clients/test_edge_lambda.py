@@ -80,6 +80,16 @@ def test_the_old_viewer_limits_and_rechecking_are_switches(sim):
     site.update(Enabled=False)
 
 
+def test_the_rules_with_no_recorded_error_are_a_switch(sim):
+    traced = edge(sim, "", "traced", TracingConfig={"Mode": "Active"})
+    Site(sim, lambdas(origin_request=traced))
+    sim.set(edge_unrecorded_rules="all")
+    with refused(INVALID, "tracing"):
+        Site(sim, lambdas(origin_request=traced))
+    sim.set(edge_unrecorded_rules="none")
+    Site(sim, lambdas(origin_request=edge(sim, "", Runtime="java21")))
+
+
 def test_the_two_kinds_do_not_share_viewer_events(sim, cf):
     version, function = (
         edge(sim, ""),

@@ -9,7 +9,7 @@ use super::shape::{Field, choice, counted, flag, group, reference, text};
 pub static CONFIG: Kind = Kind {
     name: "cloudfront_field_level_encryption_config",
     noun: "field-level encryption configuration",
-    arn_type: "field-level-encryption",
+    arn_type: "field-level-encryption-config",
     id: IdForm::Short('C'),
     routes: &[
         route(

@@ -25,6 +25,8 @@ pub fn tokens(code: &str) -> Vec<Token<'_>> {
         let first = bytes[start];
         let (class, length) = if first.is_ascii_whitespace() {
             (None, 1)
+        } else if rest.starts_with(BYTE_ORDER_MARK) {
+            (None, BYTE_ORDER_MARK.len_utf8())
         } else if rest.starts_with("//") {
             (None, rest.find('\n').unwrap_or(rest.len()))
         } else if let Some(comment) = rest.strip_prefix("/*") {
@@ -65,6 +67,8 @@ pub fn awaits_value(previous: Option<&Token>) -> bool {
         Class::Punctuation => !matches!(token.text, ")" | "]" | "++" | "--"),
     })
 }
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)

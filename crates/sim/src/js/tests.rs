@@ -154,6 +154,15 @@ fn the_cloudfront_module_reads_the_store() {
 }
 
 #[test]
+fn code_saved_on_windows_runs() {
+    let code = "\u{feff}import cf from 'cloudfront';\r\n// a\r\nfunction handler() { return 1; }";
+    assert_eq!(
+        program(V2, code).run_here(&json!({})).result.unwrap().value,
+        json!(1)
+    );
+}
+
+#[test]
 fn logs_are_cut_at_ten_kilobytes() {
     let run = run_body(
         V1,

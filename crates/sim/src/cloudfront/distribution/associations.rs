@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::behaviors;
-use crate::cloudfront::function::FUNCTION;
+use crate::cloudfront::function::{CONNECTION_FUNCTION, FUNCTION};
 use crate::cloudfront::kind::Write;
 use crate::cloudfront::settings::{
     EDGE_UNRECORDED_RULES, EDGE_VIEWER_LIMITS, RECHECK_ASSOCIATIONS,
@@ -23,6 +23,13 @@ pub fn check(write: &Write) -> ApiResult<()> {
         for association in behavior.items("FunctionAssociations") {
             function(write, association)?;
         }
+    }
+    let on_connections =
+        write.named_at(&CONNECTION_FUNCTION, "ConnectionFunctionAssociation/Id")?;
+    if on_connections.is_some_and(|function| function.attached.published.is_none()) {
+        return Err(invalid(
+            "The connection function must be published before it is associated.",
+        ));
     }
     if lambda_arns(write.config).collect::<BTreeSet<_>>().len() > MAX_FUNCTIONS {
         let message = format!("A distribution may use at most {MAX_FUNCTIONS} Lambda functions.");
