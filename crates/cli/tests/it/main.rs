@@ -9,6 +9,7 @@ pub mod configs;
 mod command;
 mod differential;
 mod documents;
+mod function;
 mod harness;
 mod install;
 mod overlay;

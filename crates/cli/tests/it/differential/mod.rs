@@ -36,6 +36,7 @@ macro_rules! groups {
 }
 
 groups! {
+    function,
     role,
 }
 

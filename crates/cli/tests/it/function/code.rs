@@ -1,0 +1,135 @@
+//! What is deployed, and what is only warned about.
+
+use aws_sdk_lambda::primitives::Blob;
+use awsedge_rig::{Cloud, Stack, zip};
+
+use crate::aws;
+use crate::configs::{FUNCTION, function, role};
+
+const HASHED: &str = r#"source_code_hash = filebase64sha256("v1.zip")"#;
+
+fn deployed(stack: &Stack) -> String {
+    let configuration = super::live(stack.cloud(), "fn").configuration;
+    configuration.unwrap().code_sha256.unwrap()
+}
+
+fn stored(stack: &Stack, attribute: &str) -> String {
+    stack.attribute(&format!("{FUNCTION}.{attribute}"))
+}
+
+fn ship_elsewhere(cloud: &Cloud) {
+    let code = Blob::new(zip(&[("index.js", "exports.handler = async () => 'elsewhere';")]));
+    aws::call(aws::lambda(cloud).update_function_code().function_name("fn").zip_file(code).send());
+    cloud.advance(60);
+}
+
+#[test]
+fn a_failed_update_is_not_saved_as_applied() {
+    let stack = Cloud::start().stack();
+    stack.apply(&(role() + &function("fn", "v1.zip", r#"source_code_hash = "first""#)));
+    let first = deployed(&stack);
+    let second = role() + &function("fn", "late.zip", r#"source_code_hash = "second""#);
+    stack.apply_fails(&second).says("Cannot read late.zip");
+    assert_eq!(stored(&stack, "source_code_hash"), "first");
+
+    stack.zip("late.zip", "exports.handler = async () => 2;");
+    stack.cloud().set("lambda_failing=updates");
+    stack.apply_fails(&second).says("AWS failed the update");
+    assert_eq!(stored(&stack, "source_code_hash"), "first");
+
+    stack.cloud().set("lambda_failing=nothing");
+    stack.apply(&second);
+    assert_ne!(deployed(&stack), first);
+    assert_eq!(stack.cloud().invoke(&stored(&stack, "qualified_arn")).text(), "2");
+    stack.assert_settled();
+}
+
+#[test]
+fn code_shipped_elsewhere_is_reverted_only_on_request() {
+    let stack = Cloud::start().stack();
+    let (placeholder, owned) = (role() + &function("fn", "v1.zip", ""), role() + &function("fn", "v1.zip", HASHED));
+    stack.apply(&owned);
+    let ours = deployed(&stack);
+    ship_elsewhere(stack.cloud());
+    stack.plan(&owned).says("changed outside Terraform").says("code_sha256");
+    stack.assert_no_changes();
+    stack.plan(&placeholder).never_says("Warning");
+
+    stack.apply(&(role() + &function("fn", "v1.zip", "timeout = 9")));
+    assert_ne!(deployed(&stack), ours);
+    stack.apply(&(role() + &function("fn", "v1.zip", r#"code_sha256 = filebase64sha256("v1.zip")"#)));
+    assert_eq!(deployed(&stack), ours);
+    stack.assert_settled();
+}
+
+#[test]
+fn a_changed_zip_with_no_hash_is_reported_and_an_absent_one_is_not_needed() {
+    let stack = Cloud::start().stack();
+    let config = role() + &function("fn", "v1.zip", "");
+    stack.apply(&config);
+    stack.zip("v1.zip", "exports.handler = async () => 2;");
+    stack.plan(&config).says("will not be deployed").says("source_code_hash");
+    stack.assert_no_changes();
+
+    stack.remove("v1.zip");
+    stack.apply(&(role() + &function("fn", "v1.zip", "timeout = 9"))).never_says("Warning");
+    stack.assert_settled();
+}
+
+#[test]
+fn the_same_zip_under_another_name_publishes_nothing() {
+    let stack = Cloud::with(&["noop_update_publishes=true"]).stack();
+    stack.apply(&(role() + &function("fn", "v1.zip", "")));
+    let version = stored(&stack, "version");
+    let name = "a zip, ünï 🎉.zip";
+    stack.write(name, std::fs::read(stack.folder().join("v1.zip")).unwrap());
+    stack.apply(&(role() + &function("fn", name, "")));
+    assert_eq!(stored(&stack, "version"), version);
+}
+
+#[test]
+fn a_zip_in_the_home_folder_is_found() {
+    let mut stack = Cloud::start().stack();
+    let folder = stack.folder();
+    stack.init();
+    stack.set_env("HOME", folder.to_str().unwrap());
+    stack.apply(&(role() + &function("fn", "~/v1.zip", "")));
+    assert_eq!(stack.cloud().functions(), ["fn"]);
+}
+
+#[test]
+fn a_zip_that_lambda_would_refuse_is_refused_at_plan() {
+    let stack = Cloud::start().stack();
+    stack.write("corrupt.zip", "not a zip");
+    stack.write("huge.zip", "");
+    let huge = std::fs::File::options().write(true).open(stack.folder().join("huge.zip"));
+    huge.unwrap().set_len(60 << 20).unwrap();
+    stack.write("folder/index.js", "");
+    for (name, complaint) in [("corrupt.zip", "is corrupt"), ("huge.zip", "s3_bucket"), ("folder", "is a folder")] {
+        stack.plan_fails(&(role() + &function("fn", name, ""))).says(name).says(complaint);
+    }
+    assert_eq!(stack.cloud().writes(), [""; 0]);
+}
+
+#[test]
+fn a_version_published_elsewhere_shows_in_state_and_in_the_data_source() {
+    let stack = Cloud::start().stack();
+    let cloud = stack.cloud();
+    stack.apply(&(role() + &function("fn", "v1.zip", "")));
+    let lookup = role() + &function("fn", "v1.zip", "") + r#"data "aws_lambda_function" "fn" { function_name = "fn" }"#;
+    // The second round has too many versions for one page.
+    for releases in [1, 55] {
+        let mut newest = String::new();
+        for release in 0..releases {
+            let lambda = aws::lambda(cloud);
+            let describe = lambda.update_function_configuration().function_name("fn").description(format!("{releases}-{release}"));
+            aws::call(describe.send());
+            cloud.advance(60);
+            newest = aws::call(lambda.publish_version().function_name("fn").send()).function_arn.unwrap();
+        }
+        stack.write("main.tf", &lookup);
+        stack.run(&["apply", "-auto-approve", "-refresh-only"]).ok();
+        assert_eq!(stored(&stack, "qualified_arn"), newest);
+        assert_eq!(stack.attribute("data.aws_lambda_function.fn.qualified_arn"), newest);
+    }
+}
