@@ -18,8 +18,17 @@ fn stored(stack: &Stack, attribute: &str) -> String {
 }
 
 fn ship_elsewhere(cloud: &Cloud) {
-    let code = Blob::new(zip(&[("index.js", "exports.handler = async () => 'elsewhere';")]));
-    aws::call(aws::lambda(cloud).update_function_code().function_name("fn").zip_file(code).send());
+    let code = Blob::new(zip(&[(
+        "index.js",
+        "exports.handler = async () => 'elsewhere';",
+    )]));
+    aws::call(
+        aws::lambda(cloud)
+            .update_function_code()
+            .function_name("fn")
+            .zip_file(code)
+            .send(),
+    );
     cloud.advance(60);
 }
 
@@ -40,24 +49,40 @@ fn a_failed_update_is_not_saved_as_applied() {
     stack.cloud().set("lambda_failing=nothing");
     stack.apply(&second);
     assert_ne!(deployed(&stack), first);
-    assert_eq!(stack.cloud().invoke(&stored(&stack, "qualified_arn")).text(), "2");
+    assert_eq!(
+        stack.cloud().invoke(&stored(&stack, "qualified_arn")).body,
+        "2"
+    );
     stack.assert_settled();
 }
 
 #[test]
 fn code_shipped_elsewhere_is_reverted_only_on_request() {
     let stack = Cloud::start().stack();
-    let (placeholder, owned) = (role() + &function("fn", "v1.zip", ""), role() + &function("fn", "v1.zip", HASHED));
+    let (placeholder, owned) = (
+        role() + &function("fn", "v1.zip", ""),
+        role() + &function("fn", "v1.zip", HASHED),
+    );
     stack.apply(&owned);
     let ours = deployed(&stack);
     ship_elsewhere(stack.cloud());
-    stack.plan(&owned).says("changed outside Terraform").says("code_sha256");
+    stack
+        .plan(&owned)
+        .says("changed outside Terraform")
+        .says("code_sha256");
     stack.assert_no_changes();
     stack.plan(&placeholder).never_says("Warning");
 
     stack.apply(&(role() + &function("fn", "v1.zip", "timeout = 9")));
     assert_ne!(deployed(&stack), ours);
-    stack.apply(&(role() + &function("fn", "v1.zip", r#"code_sha256 = filebase64sha256("v1.zip")"#)));
+    stack.apply(
+        &(role()
+            + &function(
+                "fn",
+                "v1.zip",
+                r#"code_sha256 = filebase64sha256("v1.zip")"#,
+            )),
+    );
     assert_eq!(deployed(&stack), ours);
     stack.assert_settled();
 }
@@ -68,11 +93,16 @@ fn a_changed_zip_with_no_hash_is_reported_and_an_absent_one_is_not_needed() {
     let config = role() + &function("fn", "v1.zip", "");
     stack.apply(&config);
     stack.zip("v1.zip", "exports.handler = async () => 2;");
-    stack.plan(&config).says("will not be deployed").says("source_code_hash");
+    stack
+        .plan(&config)
+        .says("will not be deployed")
+        .says("source_code_hash");
     stack.assert_no_changes();
 
     stack.remove("v1.zip");
-    stack.apply(&(role() + &function("fn", "v1.zip", "timeout = 9"))).never_says("Warning");
+    stack
+        .apply(&(role() + &function("fn", "v1.zip", "timeout = 9")))
+        .never_says("Warning");
     stack.assert_settled();
 }
 
@@ -102,11 +132,20 @@ fn a_zip_that_lambda_would_refuse_is_refused_at_plan() {
     let stack = Cloud::start().stack();
     stack.write("corrupt.zip", "not a zip");
     stack.write("huge.zip", "");
-    let huge = std::fs::File::options().write(true).open(stack.folder().join("huge.zip"));
+    let huge = std::fs::File::options()
+        .write(true)
+        .open(stack.folder().join("huge.zip"));
     huge.unwrap().set_len(60 << 20).unwrap();
     stack.write("folder/index.js", "");
-    for (name, complaint) in [("corrupt.zip", "is corrupt"), ("huge.zip", "s3_bucket"), ("folder", "is a folder")] {
-        stack.plan_fails(&(role() + &function("fn", name, ""))).says(name).says(complaint);
+    for (name, complaint) in [
+        ("corrupt.zip", "is corrupt"),
+        ("huge.zip", "s3_bucket"),
+        ("folder", "is a folder"),
+    ] {
+        stack
+            .plan_fails(&(role() + &function("fn", name, "")))
+            .says(name)
+            .says(complaint);
     }
     assert_eq!(stack.cloud().writes(), [""; 0]);
 }
@@ -116,20 +155,30 @@ fn a_version_published_elsewhere_shows_in_state_and_in_the_data_source() {
     let stack = Cloud::start().stack();
     let cloud = stack.cloud();
     stack.apply(&(role() + &function("fn", "v1.zip", "")));
-    let lookup = role() + &function("fn", "v1.zip", "") + r#"data "aws_lambda_function" "fn" { function_name = "fn" }"#;
+    let lookup = role()
+        + &function("fn", "v1.zip", "")
+        + r#"data "aws_lambda_function" "fn" { function_name = "fn" }"#;
     // The second round has too many versions for one page.
     for releases in [1, 55] {
         let mut newest = String::new();
         for release in 0..releases {
             let lambda = aws::lambda(cloud);
-            let describe = lambda.update_function_configuration().function_name("fn").description(format!("{releases}-{release}"));
+            let describe = lambda
+                .update_function_configuration()
+                .function_name("fn")
+                .description(format!("{releases}-{release}"));
             aws::call(describe.send());
             cloud.advance(60);
-            newest = aws::call(lambda.publish_version().function_name("fn").send()).function_arn.unwrap();
+            newest = aws::call(lambda.publish_version().function_name("fn").send())
+                .function_arn
+                .unwrap();
         }
         stack.write("main.tf", &lookup);
         stack.run(&["apply", "-auto-approve", "-refresh-only"]).ok();
         assert_eq!(stored(&stack, "qualified_arn"), newest);
-        assert_eq!(stack.attribute("data.aws_lambda_function.fn.qualified_arn"), newest);
+        assert_eq!(
+            stack.attribute("data.aws_lambda_function.fn.qualified_arn"),
+            newest
+        );
     }
 }

@@ -18,15 +18,25 @@ pub fn with_marked_function(cloud: &Cloud) -> Stack {
 }
 
 pub fn has_called(cloud: &Cloud, operation: &str, times: usize) -> bool {
-    cloud.calls().iter().filter(|call| call.operation == operation).count() >= times
+    cloud
+        .calls()
+        .iter()
+        .filter(|call| call.operation == operation)
+        .count()
+        >= times
 }
 
 #[test]
 fn a_mark_that_cannot_be_written_fails_the_delete_and_keeps_the_state() {
     let stack = Cloud::start().stack();
     stack.apply(&edge_site("edge", "v1.zip", ""));
-    stack.cloud().inject("kind=deny&service=lambda&operation=TagResource");
-    stack.apply_fails(&role()).says("lambda:TagResource").says("could not be marked");
+    stack
+        .cloud()
+        .inject("kind=deny&service=lambda&operation=TagResource");
+    stack
+        .apply_fails(&role())
+        .says("lambda:TagResource")
+        .says("could not be marked");
     assert!(stack.addresses().contains(&FUNCTION.to_owned()));
 }
 
@@ -34,9 +44,16 @@ fn a_mark_that_cannot_be_written_fails_the_delete_and_keeps_the_state() {
 fn blocked_deletes_fail_names_the_distribution_at_once() {
     let mut stack = Cloud::start().stack();
     stack.set_env("AWSEDGE_BLOCKED_DELETES", "fail");
-    stack.apply(&edge_site("edge", "v1.zip", r#"timeouts { delete = "1h" }"#));
+    stack.apply(&edge_site(
+        "edge",
+        "v1.zip",
+        r#"timeouts { delete = "1h" }"#,
+    ));
     let distribution = stack.attribute("aws_cloudfront_distribution.site.id");
-    stack.apply_fails(&(role() + &site(""))).says(&distribution).says("create_before_destroy");
+    stack
+        .apply_fails(&(role() + &site("")))
+        .says(&distribution)
+        .says("create_before_destroy");
     assert!(!is_marked(stack.cloud(), "edge"));
 }
 
@@ -44,14 +61,24 @@ fn blocked_deletes_fail_names_the_distribution_at_once() {
 fn a_delete_timeout_is_how_long_to_wait_for_replicas() {
     let cloud = Cloud::start();
     let stack = cloud.stack();
-    stack.apply(&edge_site("edge", "v1.zip", r#"timeouts { delete = "1h" }"#));
+    stack.apply(&edge_site(
+        "edge",
+        "v1.zip",
+        r#"timeouts { delete = "1h" }"#,
+    ));
     let mut destroy = stack.start(&["destroy", "-auto-approve"]);
-    eventually("the delete is tried again", || has_called(&cloud, "DeleteFunction", 3));
+    eventually("the delete is tried again", || {
+        has_called(&cloud, "DeleteFunction", 3)
+    });
     cloud.drain_replicas();
     destroy.finish().ok().never_says("deleted later");
     cloud.assert_empty();
 
-    stack.apply(&edge_site("edge", "v1.zip", r#"timeouts { delete = "1s" }"#));
+    stack.apply(&edge_site(
+        "edge",
+        "v1.zip",
+        r#"timeouts { delete = "1s" }"#,
+    ));
     stack.destroy().says("deleted later");
 }
 
@@ -59,14 +86,24 @@ fn a_delete_timeout_is_how_long_to_wait_for_replicas() {
 fn a_revival_takes_the_new_settings_and_keeps_the_versions() {
     let cloud = Cloud::start();
     let stack = cloud.stack();
-    stack.apply(&edge_site("edge", "v1.zip", "timeout = 5\n tags = { old = \"1\" }\n tracing_config { mode = \"PassThrough\" }"));
+    stack.apply(&edge_site(
+        "edge",
+        "v1.zip",
+        "timeout = 5\n tags = { old = \"1\" }\n tracing_config { mode = \"PassThrough\" }",
+    ));
     let first = stack.attribute(&format!("{FUNCTION}.qualified_arn"));
     stack.destroy();
     stack.apply(&edge_site("edge", "v2.zip", "tags = { new = \"2\" }"));
     let revived = super::live(&cloud, "edge");
-    assert_eq!(revived.tags.unwrap(), [("new".to_owned(), "2".to_owned())].into());
+    assert_eq!(
+        revived.tags.unwrap(),
+        [("new".to_owned(), "2".to_owned())].into()
+    );
     assert_eq!(revived.configuration.unwrap().timeout, Some(3));
-    assert_eq!(super::live(&cloud, &first).configuration.unwrap().timeout, Some(5));
+    assert_eq!(
+        super::live(&cloud, &first).configuration.unwrap().timeout,
+        Some(5)
+    );
     assert_eq!(cloud.view(&stack.attribute(DOMAIN)).header("x-mark"), "two");
     stack.assert_settled();
 }
@@ -81,8 +118,12 @@ fn a_revival_that_cannot_work_leaves_the_mark() {
       package_type  = "Image"
       image_uri     = "123456789012.dkr.ecr.us-east-1.amazonaws.com/app:one"
     }"#;
-    stack.apply_fails(&(role() + image)).says("package type cannot change");
-    stack.apply_fails(&(role() + &function("edge", "missing.zip", ""))).says("missing.zip");
+    stack
+        .apply_fails(&(role() + image))
+        .says("package type cannot change");
+    stack
+        .apply_fails(&(role() + &function("edge", "missing.zip", "")))
+        .says("missing.zip");
     assert!(is_marked(&cloud, "edge"));
 }
 
@@ -94,8 +135,15 @@ fn a_delete_that_was_already_on_its_way_does_not_cost_the_revived_function() {
     cloud.drain_replicas();
     thread::scope(|scope| {
         scope.spawn(|| {
-            eventually("the mark comes off", || has_called(&cloud, "UntagResource", 1));
-            aws::call(aws::lambda(&cloud).delete_function().function_name("edge").send());
+            eventually("the mark comes off", || {
+                has_called(&cloud, "UntagResource", 1)
+            });
+            aws::call(
+                aws::lambda(&cloud)
+                    .delete_function()
+                    .function_name("edge")
+                    .send(),
+            );
         });
         stack.apply(&(role() + &function("edge", "v2.zip", "")));
     });
@@ -107,11 +155,20 @@ fn a_delete_that_was_already_on_its_way_does_not_cost_the_revived_function() {
 fn a_marked_function_in_state_plans_the_removal_of_its_mark() {
     let cloud = Cloud::start();
     let stack = with_marked_function(&cloud);
-    stack.write("provider_override.tf", "provider \"aws\" {\n ignore_tags { key_prefixes = [\"awsedge\"] }\n }");
+    stack.write(
+        "provider_override.tf",
+        "provider \"aws\" {\n ignore_tags { key_prefixes = [\"awsedge\"] }\n }",
+    );
     stack.write("main.tf", role() + &function("edge", "v1.zip", ""));
     stack.import(FUNCTION, "edge");
     cloud.clear_calls();
-    assert!(stack.planned(&[]).explain_changes().join("\n").contains("awsedge:delete"));
+    assert!(
+        stack
+            .planned(&[])
+            .explain_changes()
+            .join("\n")
+            .contains("awsedge:delete")
+    );
     assert_eq!(cloud.writes(), [""; 0]);
     stack.apply_again();
     cloud.drain_replicas();
@@ -123,13 +180,23 @@ fn a_marked_function_in_state_plans_the_removal_of_its_mark() {
 #[test]
 fn a_prefix_allows_create_before_destroy() {
     let stack = Cloud::start().stack();
-    let config = edge_site("edge-", "v1.zip", "lifecycle { create_before_destroy = true }");
+    let config = edge_site(
+        "edge-",
+        "v1.zip",
+        "lifecycle { create_before_destroy = true }",
+    );
     let config = config.replace("function_name =", "function_name_prefix =");
     let name = || stack.attribute(&format!("{FUNCTION}.function_name"));
     stack.apply(&config);
     let first = name();
-    stack.try_apply(&config, &[&format!("-replace={FUNCTION}")]).ok();
-    assert!(name() != first && name().starts_with("edge-"), "{first} became {}", name());
+    stack
+        .try_apply(&config, &[&format!("-replace={FUNCTION}")])
+        .ok();
+    assert!(
+        name() != first && name().starts_with("edge-"),
+        "{first} became {}",
+        name()
+    );
     stack.assert_settled();
     stack.apply(&config.replace("\"edge-\"", "\"other-\""));
     assert!(name().starts_with("other-"));
@@ -141,9 +208,16 @@ fn a_role_that_is_not_ours_is_warned_about() {
     let (roles, stack) = (cloud.stack(), cloud.stack());
     roles.apply(&role());
     let arn = format!("{:?}", roles.attribute("aws_iam_role.fn.arn"));
-    let config = |name| edge_site(name, "v1.zip", "").replace(&role(), "").replace("aws_iam_role.fn.arn", &arn);
+    let config = |name| {
+        edge_site(name, "v1.zip", "")
+            .replace(&role(), "")
+            .replace("aws_iam_role.fn.arn", &arn)
+    };
     stack.apply(&config("old"));
-    stack.plan(&config("new")).says("does not manage its role").says("create_before_destroy");
+    stack
+        .plan(&config("new"))
+        .says("does not manage its role")
+        .says("create_before_destroy");
 }
 
 #[test]

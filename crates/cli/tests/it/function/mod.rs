@@ -11,9 +11,16 @@ use awsedge_rig::Cloud;
 use crate::aws;
 
 fn live(cloud: &Cloud, function: &str) -> GetFunctionOutput {
-    aws::call(aws::lambda(cloud).get_function().function_name(function).send())
+    aws::call(
+        aws::lambda(cloud)
+            .get_function()
+            .function_name(function)
+            .send(),
+    )
 }
 
 fn is_marked(cloud: &Cloud, function: &str) -> bool {
-    live(cloud, function).tags.is_some_and(|tags| tags.contains_key("awsedge:delete"))
+    live(cloud, function)
+        .tags
+        .is_some_and(|tags| tags.contains_key("awsedge:delete"))
 }

@@ -26,17 +26,34 @@ fn what_aws_fills_in_or_drops_plans_no_new_version() {
       }"#;
     stack.apply(&with(empty_blocks));
     stack.assert_settled();
-    assert_eq!(stack.changes(&with(r#"logging_config { log_format = "JSON" }"#)), [""; 0]);
+    assert_eq!(
+        stack.changes(&with(r#"logging_config { log_format = "JSON" }"#)),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_value_known_only_at_apply_reaches_the_published_version() {
     let stack = Cloud::start().stack();
     for (token, round) in [("one", 1), ("two", 2), ("two", 3)] {
-        let source = format!("resource \"terraform_data\" \"token\" {{\n input = \"{token}\"\n triggers_replace = {round}\n }}");
+        let source = format!(
+            "resource \"terraform_data\" \"token\" {{\n input = \"{token}\"\n triggers_replace = {round}\n }}"
+        );
         stack.apply(&(with(&environment("TOKEN = terraform_data.token.output")) + &source));
-        let version = super::live(stack.cloud(), &stack.attribute(&format!("{FUNCTION}.qualified_arn")));
-        assert_eq!(version.configuration.unwrap().environment.unwrap().variables.unwrap()["TOKEN"], token);
+        let version = super::live(
+            stack.cloud(),
+            &stack.attribute(&format!("{FUNCTION}.qualified_arn")),
+        );
+        assert_eq!(
+            version
+                .configuration
+                .unwrap()
+                .environment
+                .unwrap()
+                .variables
+                .unwrap()["TOKEN"],
+            token
+        );
     }
     assert_eq!(stack.attribute(&format!("{FUNCTION}.version")), "2");
     stack.assert_settled();
@@ -47,15 +64,23 @@ fn a_bad_environment_is_refused_at_plan_and_never_echoed() {
     let stack = Cloud::start().stack();
     stack.write("secret.txt", "hunter2-".repeat(600));
     let oversize = with(&environment(r#"TOKEN = sensitive(file("secret.txt"))"#));
-    stack.plan_fails(&oversize).says("Lambda allows 4096").never_says("hunter2");
-    stack.plan_fails(&with(&environment(r#"AWS_REGION = "x""#))).says("Lambda sets AWS_REGION");
+    stack
+        .plan_fails(&oversize)
+        .says("Lambda allows 4096")
+        .never_says("hunter2");
+    stack
+        .plan_fails(&with(&environment(r#"AWS_REGION = "x""#)))
+        .says("Lambda sets AWS_REGION");
 }
 
 #[test]
 fn a_runtime_newer_than_the_provider_is_left_to_aws() {
     let stack = Cloud::start().stack();
     let config = with("").replace("nodejs20.x", "nodejs98.x");
-    stack.plan(&config).says("Warning").says("Unfamiliar runtime");
+    stack
+        .plan(&config)
+        .says("Warning")
+        .says("Unfamiliar runtime");
 }
 
 #[test]
@@ -67,9 +92,12 @@ fn a_replacement_names_what_went_with_the_old_function() {
       action        = "lambda:InvokeFunction"
       principal     = "events.amazonaws.com"
     }"#;
-    let config = with("") + &alias().replace("aws_lambda_function.fn.version", r#""$LATEST""#) + grant;
+    let config =
+        with("") + &alias().replace("aws_lambda_function.fn.version", r#""$LATEST""#) + grant;
     stack.apply(&config);
-    let replaced = stack.try_apply(&config, &[&format!("-replace={FUNCTION}")]).ok();
+    let replaced = stack
+        .try_apply(&config, &[&format!("-replace={FUNCTION}")])
+        .ok();
     replaced.says(r#"the permission "events", the alias "live""#);
     stack.apply_again();
     stack.assert_settled();
@@ -80,7 +108,10 @@ fn a_name_that_is_taken_is_never_taken_over() {
     let cloud = Cloud::start();
     let (theirs, ours) = (cloud.stack(), cloud.stack());
     theirs.apply(&with(""));
-    let rival = function("fn", "v2.zip", "").replace("aws_iam_role.fn.arn", &format!("{:?}", theirs.attribute("aws_iam_role.fn.arn")));
+    let rival = function("fn", "v2.zip", "").replace(
+        "aws_iam_role.fn.arn",
+        &format!("{:?}", theirs.attribute("aws_iam_role.fn.arn")),
+    );
     ours.apply_fails(&rival).says("import it");
     assert_eq!(ours.addresses(), [""; 0]);
     theirs.assert_settled();
@@ -99,6 +130,10 @@ fn security_groups_are_swapped_before_the_delete() {
     ));
     stack.cloud().inject("kind=deny&operation=DeleteFunction");
     stack.run(&["destroy", "-auto-approve"]).failed();
-    let vpc = super::live(stack.cloud(), "fn").configuration.unwrap().vpc_config.unwrap();
+    let vpc = super::live(stack.cloud(), "fn")
+        .configuration
+        .unwrap()
+        .vpc_config
+        .unwrap();
     assert_eq!(vpc.security_group_ids(), ["sg-0b"]);
 }

@@ -15,19 +15,35 @@ fn the_command_says_what_is_marked_and_what_holds_it() {
     let cloud = Cloud::start();
     cloud.sweep().says("Nothing is marked");
     with_marked_function(&cloud);
-    cloud.sweep().says("waiting").says("\"edge\"").says("replicas remain");
+    cloud
+        .sweep()
+        .says("waiting")
+        .says("\"edge\"")
+        .says("replicas remain");
 
     cloud.drain_replicas();
     cloud.clear_calls();
     cloud.awsedge(&["sweep", "--dry-run"]).ok().says("unused");
-    cloud.awsedge(&["sweep", "--name", "other-*"]).ok().says("Nothing is marked");
+    cloud
+        .awsedge(&["sweep", "--name", "other-*"])
+        .ok()
+        .says("Nothing is marked");
     assert_eq!(cloud.writes(), [""; 0]);
 
-    let swept = cloud.awsedge(&["sweep", "--name", "ed*", "--json", "--region", "eu-west-1"]).ok().json();
+    let swept = cloud
+        .awsedge(&["sweep", "--name", "ed*", "--json", "--region", "eu-west-1"])
+        .ok()
+        .json();
     let object = &swept["objects"][0];
-    assert_eq!((&object["name"], &object["status"], &swept["errors"]), (&json!("edge"), &json!("deleted"), &json!([])));
+    assert_eq!(
+        (&object["name"], &object["status"], &swept["errors"]),
+        (&json!("edge"), &json!("deleted"), &json!([]))
+    );
     assert_eq!(cloud.functions(), [""; 0]);
-    cloud.awsedge(&["sweep", "--name", "["]).failed().says("--name");
+    cloud
+        .awsedge(&["sweep", "--name", "["])
+        .failed()
+        .says("--name");
 }
 
 #[test]
@@ -40,7 +56,11 @@ fn the_command_can_wait_for_replicas() {
             eventually("a second round", || has_called(&cloud, "DeleteFunction", 2));
             cloud.drain_replicas();
         });
-        cloud.awsedge(&["sweep", "--wait"]).ok().says("Waiting for AWS").says("deleted");
+        cloud
+            .awsedge(&["sweep", "--wait"])
+            .ok()
+            .says("Waiting for AWS")
+            .says("deleted");
     });
     assert_eq!(cloud.functions(), [""; 0]);
 }
@@ -51,7 +71,13 @@ fn a_copied_mark_marks_nothing() {
     let stack = with_marked_function(&cloud);
     stack.apply(&(role() + &function("copy", "v1.zip", "")));
     let arn = stack.attribute("aws_lambda_function.fn.arn");
-    aws::call(aws::lambda(&cloud).tag_resource().resource(arn).set_tags(live(&cloud, "edge").tags).send());
+    aws::call(
+        aws::lambda(&cloud)
+            .tag_resource()
+            .resource(arn)
+            .set_tags(live(&cloud, "edge").tags)
+            .send(),
+    );
     cloud.drain_replicas();
     cloud.sweep();
     assert_eq!(cloud.functions(), ["copy"]);
@@ -62,7 +88,8 @@ fn a_later_apply_finishes_it_unless_told_not_to() {
     let cloud = Cloud::start();
     let mut stack = with_marked_function(&cloud);
     cloud.drain_replicas();
-    let other = |timeout: u32| role() + &function("other", "v1.zip", &format!("timeout = {timeout}"));
+    let other =
+        |timeout: u32| role() + &function("other", "v1.zip", &format!("timeout = {timeout}"));
 
     stack.set_env("AWSEDGE_SWEEP_ON_APPLY", "false");
     stack.apply(&other(1));
@@ -72,12 +99,18 @@ fn a_later_apply_finishes_it_unless_told_not_to() {
 
     cloud.inject("kind=deny&operation=DeleteFunction");
     stack.apply(&other(2)).says("Cannot finish deleting");
-    cloud.awsedge(&["sweep"]).failed().says("lambda:DeleteFunction");
+    cloud
+        .awsedge(&["sweep"])
+        .failed()
+        .says("lambda:DeleteFunction");
     cloud.clear_faults();
 
     // Without the tagging API it looks at each function.
     cloud.inject("kind=deny&operation=GetResources");
-    stack.apply(&other(3)).says("Finished deferred deletes").says("\"edge\"");
+    stack
+        .apply(&other(3))
+        .says("Finished deferred deletes")
+        .says("\"edge\"");
     assert_eq!(cloud.functions(), ["other"]);
 }
 
@@ -92,8 +125,16 @@ fn a_sweep_never_acts_on_a_mark_that_it_read_too_long_ago() {
     let arn = "arn:aws:lambda:us-east-1:123456789012:function:edge";
     thread::scope(|scope| {
         scope.spawn(|| cloud.sweep());
-        eventually("the sweep has read the mark", || has_called(&cloud, "GetFunction", 2));
-        aws::call(aws::lambda(&cloud).untag_resource().resource(arn).tag_keys("awsedge:delete").send());
+        eventually("the sweep has read the mark", || {
+            has_called(&cloud, "GetFunction", 2)
+        });
+        aws::call(
+            aws::lambda(&cloud)
+                .untag_resource()
+                .resource(arn)
+                .tag_keys("awsedge:delete")
+                .send(),
+        );
     });
     assert_eq!(cloud.functions(), ["edge"]);
 }
@@ -106,7 +147,13 @@ fn a_schedule_finishes_the_last_destroy_and_spares_a_revived_function() {
     lasting.apply_again();
     let cleanup = lasting.output("cleanup_role_arn");
     let config = edge_site("edge", "v1.zip", "");
-    let schedules = || cloud.objects().keys().filter(|arn| arn.contains(":schedule/")).count();
+    let schedules = || {
+        cloud
+            .objects()
+            .keys()
+            .filter(|arn| arn.contains(":schedule/"))
+            .count()
+    };
 
     stack.set_env("AWSEDGE_CLEANUP_ROLE_ARN", &cleanup);
     stack.apply(&config);
