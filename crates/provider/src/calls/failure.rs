@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use aws_credential_types::provider::error::CredentialsError;
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
-use aws_smithy_runtime_api::client::result::SdkError;
+use aws_smithy_runtime_api::client::result::{ConnectorError, SdkError};
 use aws_smithy_types::error::metadata::{ErrorMetadata, ProvideErrorMetadata};
 use jiff::fmt::rfc2822::DateTimeParser;
+
+use crate::session::Unreachable;
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -177,7 +179,13 @@ impl Failure {
             Some(meta) if reach == Reach::Answered => {
                 meta.message().unwrap_or("no message").to_owned()
             }
-            _ => Vec::from_iter(causes(error).skip(1).map(ToString::to_string)).join(": "),
+            _ => Vec::from_iter(
+                causes(error)
+                    .skip(1)
+                    .filter(|cause| !cause.is::<ConnectorError>())
+                    .map(ToString::to_string),
+            )
+            .join(": "),
         };
         let seconds = header("retry-after").and_then(|seconds| seconds.parse().ok());
         Self {
@@ -196,21 +204,22 @@ impl Failure {
     }
 }
 
-fn causes<'a>(
+/// An error, its source, and so on.
+pub fn causes<'a>(
     error: &'a (dyn StdError + 'static),
 ) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
     std::iter::successors(Some(error), |error| (*error).source())
 }
 
 fn reach_of_dispatch(error: &(dyn StdError + 'static)) -> Reach {
-    // The HTTP client's error types are private to it.
+    // The SDK's error types for these are private to it.
     let says = |text: &str| causes(error).any(|cause| cause.to_string().contains(text));
     if causes(error).any(|cause| cause.is::<CredentialsError>())
         || says("auth scheme")
         || says("resolve endpoint")
     {
         Reach::Unsent
-    } else if says("(Connect)") || says("connect timeout") {
+    } else if causes(error).any(|cause| cause.is::<Unreachable>()) {
         Reach::Unreachable
     } else {
         Reach::Lost
@@ -219,11 +228,12 @@ fn reach_of_dispatch(error: &(dyn StdError + 'static)) -> Reach {
 
 /// AWS's messages quote what they refuse, as it is or escaped, and sometimes cut short.
 fn scrub(message: &str, secrets: &[String]) -> String {
-    // Lambda follows this with the whole environment.
-    let mut message = match message.split_once("String measured:") {
-        Some((before, _)) => before.trim_end().to_owned(),
-        None => message.to_owned(),
-    };
+    // The whole environment follows the first, and the signed headers, with any session token, the second.
+    let echoes = ["String measured:", "The Canonical String"];
+    let end = echoes.iter().filter_map(|echo| message.find(echo)).min();
+    let mut message = message[..end.unwrap_or(message.len())]
+        .trim_end()
+        .to_owned();
     let mut longest_first: Vec<_> = secrets.iter().filter(|secret| !secret.is_empty()).collect();
     longest_first.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     for secret in longest_first {

@@ -14,7 +14,7 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-pub use failure::{Failure, Operation, Reach};
+pub use failure::{Failure, Operation, Reach, causes};
 pub use pacing::Pacing;
 pub use sharing::{Locks, Recent};
 pub use wait::{Pace, Status};

@@ -1,8 +1,15 @@
 //! The provider block, and what it sets up for the life of the process.
 
+mod account;
+mod assume;
 mod block;
 mod clients;
 mod connect;
+mod credentials;
+mod endpoints;
+mod http;
+mod metadata;
+mod profiles;
 mod settings;
 
 use std::sync::{Arc, OnceLock};
@@ -13,10 +20,12 @@ use tfplugin::{Block, Call, ProviderType, Report, Schema, Value, View};
 use tokio_util::sync::CancellationToken;
 
 pub use connect::connect;
+pub use http::Unreachable;
 pub use settings::{BlockedDeletes, Settings};
 
 use crate::calls::{Locks, Pacing, Recent};
 use crate::deferred::Ledger;
+use crate::error::Error;
 use crate::tags::Tagging;
 use block::{ProviderBlock, ProviderMeta};
 use clients::Clients;
@@ -77,16 +86,24 @@ impl ProviderType for Provider {
     fn configure<'a>(
         &'a self,
         config: Value,
-        _cli_version: String,
+        cli_version: String,
         call: &'a Call,
     ) -> BoxFuture<'a, ()> {
         let configure = async move {
             let config = self.schema.effective(&config);
-            let secrets = self.schema.body().secrets(&config);
             let block = View::new(self.schema.ty(), &config);
-            match connect::connect_as(&block, secrets.clone(), self.shared.stop.clone()).await {
+            let stop = &self.shared.stop;
+            let connecting = connect::connect_as(&block, &cli_version, stop.clone(), &call.report);
+            let stopped = || Err(Error::stopped("Stopped connecting to AWS.".to_owned()));
+            match stop
+                .run_until_cancelled(connecting)
+                .await
+                .unwrap_or_else(stopped)
+            {
                 Ok(session) => drop(self.shared.session.set(session)),
-                Err(error) => call.report.add(error.diagnostic(&secrets)),
+                Err(error) => call
+                    .report
+                    .add(error.diagnostic(&self.schema.body().secrets(&config))),
             }
         };
         configure.boxed()

@@ -1,8 +1,9 @@
-//! Our own settings, from the provider block or else from `AWSEDGE_*`.
+//! Settings that come from the provider block or else from the environment.
 
-use super::block::ProviderBlock;
+use super::block::{IgnoreTags, ProviderBlock};
 use crate::arn::Arn;
-use crate::error::{Error, Result};
+use crate::prelude::*;
+use crate::tags::Tagging;
 
 pub struct Settings {
     pub blocked_deletes: BlockedDeletes,
@@ -53,10 +54,73 @@ impl Settings {
                 "a role's ARN",
                 arn,
             )?,
-            max_retries: block
-                .max_retries
-                .map_or(25, |retries| retries.max(0).unsigned_abs()),
+            max_retries: or_variable(
+                block
+                    .max_retries
+                    .map(|retries| retries.max(0).unsigned_abs()),
+                "AWS_MAX_ATTEMPTS",
+                "a whole number",
+                |text| text.parse().ok(),
+            )?
+            .unwrap_or(25),
         })
+    }
+}
+
+/// The first of these environment variables that is not blank.
+pub fn variable(names: &[&str]) -> Option<String> {
+    let mut values = names.iter().filter_map(|name| std::env::var(name).ok());
+    values.find_map(|value| Some(value.trim().to_owned()).filter(|value| !value.is_empty()))
+}
+
+pub fn tagging(view: &View<'_, ProviderBlock>) -> Tagging {
+    let block = view.partial();
+    let from_variables = std::env::vars_os().filter_map(|(name, value)| {
+        let key = name.to_str()?.strip_prefix("TF_AWS_DEFAULT_TAGS_")?;
+        Some((key.to_owned(), value.into_string().ok()?))
+    });
+    let from_block = block.default_tags.into_iter().flat_map(|each| each.tags);
+    let ignored = |name, in_block: fn(&IgnoreTags) -> &BTreeSet<String>| {
+        let listed = variable(&[name]).unwrap_or_default();
+        let given = block
+            .ignore_tags
+            .iter()
+            .flat_map(in_block)
+            .map(String::as_str);
+        let all = given.chain(listed.split(',').map(str::trim));
+        all.filter(|key| !key.is_empty())
+            .map(str::to_owned)
+            .collect()
+    };
+    Tagging {
+        defaults: from_variables.chain(from_block).collect(),
+        are_defaults_unknown: view.get(ProviderBlock::DEFAULT_TAGS).known().is_none(),
+        ignored_keys: ignored("TF_AWS_IGNORE_TAGS_KEYS", |each| &each.keys),
+        ignored_prefixes: ignored("TF_AWS_IGNORE_TAGS_KEY_PREFIXES", |each| &each.key_prefixes),
+    }
+}
+
+pub fn warn_of_unhonoured(block: &ProviderBlock, report: &Report) {
+    let warn = |name: &str, detail: &str| {
+        report.add(Diagnostic::warning(
+            format!("awsedge does not honour {name}"),
+            detail,
+        ))
+    };
+    let compliance = block.tag_policy_compliance.clone();
+    let compliance = compliance.or_else(|| variable(&["TF_AWS_TAG_POLICY_COMPLIANCE"]));
+    if compliance.is_some_and(|level| level != "disabled") {
+        warn(
+            "tag_policy_compliance",
+            "Plans of its resources are not checked against the organization's tag policies. \
+             AWS still applies those that it enforces itself.",
+        );
+    }
+    if block.token_bucket_rate_limiter_capacity.is_some() {
+        warn(
+            "token_bucket_rate_limiter_capacity",
+            "Its retries have no shared quota. Use max_retries to limit them.",
+        );
     }
 }
 
@@ -66,15 +130,14 @@ fn or_variable<T>(
     expected: &str,
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>> {
-    let text = std::env::var(name).unwrap_or_default();
-    if set.is_some() || text.trim().is_empty() {
+    let Some(text) = variable(&[name]).filter(|_| set.is_none()) else {
         return Ok(set);
-    }
+    };
     let invalid = || {
         Error::new(
             format!("Invalid {name}"),
             format!("It is {text:?}. Set it to {expected}, or unset it."),
         )
     };
-    parse(text.trim()).map(Some).ok_or_else(invalid)
+    parse(&text).map(Some).ok_or_else(invalid)
 }

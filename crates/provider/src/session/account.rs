@@ -1,0 +1,30 @@
+//! Whose account the credentials belong to, and whether the provider block allows it.
+
+use super::block::ProviderBlock;
+use crate::prelude::*;
+
+/// `None` where the block says not to ask.
+pub async fn identify(block: &ProviderBlock, cx: &Context) -> Result<Option<String>> {
+    let is_guarded =
+        !block.allowed_account_ids.is_empty() || !block.forbidden_account_ids.is_empty();
+    // A guard that cannot be checked guards nothing, so it outranks the wish not to ask.
+    if block.skip_credentials_validation && block.skip_requesting_account_id && !is_guarded {
+        return Ok(None);
+    }
+    let identity = cx.call(|| cx.sts().get_caller_identity().send()).await?;
+    let account = identity
+        .account
+        .ok_or_else(|| Error::incomplete("the account's id"))?;
+    let rule = if block.forbidden_account_ids.contains(&account) {
+        "forbidden_account_ids lists"
+    } else if !block.allowed_account_ids.is_empty() && !block.allowed_account_ids.contains(&account)
+    {
+        "allowed_account_ids does not list"
+    } else {
+        return Ok(Some(account));
+    };
+    let detail = format!(
+        "The credentials belong to account {account}, which {rule}. Use other credentials, or correct the list."
+    );
+    Err(Error::new("This account is not allowed", detail))
+}
