@@ -8,6 +8,11 @@ use tfplugin::transport::{self, Error};
 const STACK: usize = 16 << 20;
 
 fn main() -> std::io::Result<()> {
+    // A panic's message may quote a value, and standard error goes to the CLI's log.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string);
+        eprintln!("[ERROR] awsedge: panic at {}", place.unwrap_or_default());
+    }));
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     runtime
         .enable_all()

@@ -57,7 +57,7 @@ impl Moment {
         }
         let spelt = body.object(|attribute| {
             let (expected, settled) = (expected.get(attribute.name), settled.get(attribute.name));
-            if expected.is_known() && (self == Self::Apply || !expected.is_null()) {
+            if expected.is_known() && !is_yet_to_be_read(attribute, expected) {
                 expected.clone()
             } else {
                 settled.clone()
@@ -80,9 +80,7 @@ impl Moment {
             (Some(body), _) => self.object(body, expected, actual),
             (None, _) => actual.clone(),
         };
-        let always_has_value =
-            attribute.required || attribute.computed || !attribute.default.is_null();
-        if expected.is_null() && always_has_value {
+        if is_yet_to_be_read(attribute, expected) {
             // A plan that promised null binds the apply. The next refresh fills it in.
             let is_bound = self == Self::Apply && attribute.computed;
             return if is_bound { Value::Null } else { settled };
@@ -116,6 +114,11 @@ impl Moment {
             });
         Value::List(settled.collect())
     }
+}
+
+/// Null, where that is no spelling of a value: after an import, or in state from before the attribute.
+fn is_yet_to_be_read(attribute: &Attribute, expected: &Value) -> bool {
+    expected.is_null() && (attribute.required || attribute.computed || !attribute.default.is_null())
 }
 
 fn agrees(ty: &Type, planned: &Value, settled: &Value) -> bool {

@@ -34,7 +34,7 @@ struct Site {
 }
 
 #[derive(Block, Default)]
-#[tf(canonical = Self::drop_unused_ttl)]
+#[tf(canonical = Self::override_ttl)]
 struct Route {
     #[tf(required, key)]
     path: String,
@@ -63,9 +63,9 @@ struct Shield {
 }
 
 impl Route {
-    fn drop_unused_ttl(&mut self) {
+    fn override_ttl(&mut self) {
         if !self.policy.is_empty() {
-            self.ttl = 0;
+            self.ttl = 1;
         }
     }
 }
@@ -113,7 +113,7 @@ impl World {
         }
         site.name.make_ascii_lowercase();
         site.tier.get_or_insert_with(|| "standard".to_owned());
-        site.route.iter_mut().for_each(Route::drop_unused_ttl);
+        site.route.iter_mut().for_each(Route::override_ttl);
         site.header.reverse();
         site.shield = site.shield.filter(|shield| shield.enabled);
         site.shield

@@ -237,6 +237,16 @@ impl Attribute {
         self.required
     }
 
+    /// Whether a configuration may set it.
+    pub fn is_argument(&self) -> bool {
+        self.required || self.optional || self.block
+    }
+
+    /// The most blocks that there may be.
+    pub fn limit(&self) -> Option<usize> {
+        self.max
+    }
+
     pub fn ty(&self) -> &Type {
         &self.ty
     }

@@ -4,6 +4,8 @@ mod catalog;
 mod declare;
 mod query;
 mod resource;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
