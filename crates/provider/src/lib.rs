@@ -16,6 +16,8 @@ mod lifecycle;
 mod log;
 mod names;
 mod prelude;
+#[cfg(test)]
+mod properties;
 mod registry;
 mod session;
 mod spelling;
@@ -25,19 +27,23 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tfplugin::Server;
 use tfplugin::transport::Handler;
+use tfplugin::{Catalog, Server};
 
 pub use deferred::{Fate, Marked, Outcome, Sweep};
 pub use error::Error;
 
 /// A provider that is not yet configured.
 pub fn handler() -> Arc<dyn Handler> {
+    Arc::new(Server::new(catalog()))
+}
+
+fn catalog() -> Catalog {
     let mut registry = registry::Registry::new();
     cloudfront::register(&mut registry);
     iam::register(&mut registry);
     lambda::register(&mut registry);
-    Arc::new(Server::new(registry.catalog))
+    registry.catalog
 }
 
 /// An AWS account, reached with the standard credential chain and no Terraform.

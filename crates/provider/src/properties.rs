@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use tfplugin::{Body, Call, Catalog, Draft, ImportKey, Moment, Private, Report, Schema, Type, Value};
+use tfplugin::{
+    Body, Call, Catalog, Draft, ImportKey, Moment, Private, Report, Schema, Type, Value,
+};
 
 /// What ids, durations, policies and users' files are made of.
 const PIECES: &[&str] = &[
@@ -37,13 +39,25 @@ const PIECES: &[&str] = &[
 ];
 
 fn any_text(rng: &mut Rng) -> String {
-    (0..rng.usize(..6)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+    (0..rng.usize(..6))
+        .map(|_| PIECES[rng.usize(..PIECES.len())])
+        .collect()
 }
 
 fn any_object(rng: &mut Rng, body: &Body) -> Value {
     let arguments = body.attributes().iter().filter(|each| each.is_argument());
-    let given: Vec<_> = arguments.filter(|each| each.is_required() || rng.bool()).collect();
-    given.iter().map(|each| (each.name, any_value(rng, each.ty(), each.limit().unwrap_or(2)))).collect()
+    let given: Vec<_> = arguments
+        .filter(|each| each.is_required() || rng.bool())
+        .collect();
+    given
+        .iter()
+        .map(|each| {
+            (
+                each.name,
+                any_value(rng, each.ty(), each.limit().unwrap_or(2)),
+            )
+        })
+        .collect()
 }
 
 fn any_value(rng: &mut Rng, ty: &Type, most: usize) -> Value {
@@ -52,11 +66,15 @@ fn any_value(rng: &mut Rng, ty: &Type, most: usize) -> Value {
         Type::Int | Type::Number => [0, 1, -1, 3600, i64::MAX][rng.usize(..5)].into(),
         Type::String => any_text(rng).into(),
         Type::List(element) | Type::Set(element) => {
-            let mut items: Vec<_> = (0..rng.usize(..=most.min(3))).map(|_| any_value(rng, element, 2)).collect();
+            let mut items: Vec<_> = (0..rng.usize(..=most.min(3)))
+                .map(|_| any_value(rng, element, 2))
+                .collect();
             items.dedup();
             Value::List(items)
         }
-        Type::Map(element) => (0..rng.usize(..3)).map(|_| (any_text(rng), any_value(rng, element, 2))).collect(),
+        Type::Map(element) => (0..rng.usize(..3))
+            .map(|_| (any_text(rng), any_value(rng, element, 2)))
+            .collect(),
         Type::Object(body) => any_object(rng, body),
     }
 }
@@ -72,15 +90,25 @@ fn a_plan_after_an_apply_is_empty_for_every_type() {
     for (name, resource) in &crate::catalog().resources {
         let (schema, mut state) = (resource.schema(), Value::Null);
         for seed in 0..25 {
-            let config = complete(schema, &any_object(&mut Rng::with_seed(seed), schema.body()));
+            let config = complete(
+                schema,
+                &any_object(&mut Rng::with_seed(seed), schema.body()),
+            );
             schema.validate(&config, &Report::default());
             resource.check(&config, &Report::default());
             let (planned, _) = Draft::new(schema, &state, &config, &private).finish();
             let actual = schema.effective(&planned.filled_from(&Value::Null));
             state = complete(schema, &schema.settle(Moment::Apply, &planned, &actual));
             let (again, replacing) = Draft::new(schema, &state, &config, &private).finish();
-            let differing: Vec<_> = schema.differing(&state, &again).map(|each| each.name).collect();
-            assert_eq!((differing, replacing), (vec![], vec![]), "{name}, seed {seed}");
+            let differing: Vec<_> = schema
+                .differing(&state, &again)
+                .map(|each| each.name)
+                .collect();
+            assert_eq!(
+                (differing, replacing),
+                (vec![], vec![]),
+                "{name}, seed {seed}"
+            );
         }
     }
 }
@@ -93,11 +121,19 @@ async fn any_import_id_gives_an_object_or_an_error() {
     let mut outcomes = [0_u64; 2];
     for seed in (0..).take_while(|seed| *seed < 300 || Instant::now() < end) {
         let id = any_text(&mut Rng::with_seed(seed));
-        _ = (crate::spelling::duration(&id), crate::names::prefix_of(&id), crate::lambda::reference::spelling(&id));
+        _ = (
+            crate::spelling::duration(&id),
+            crate::names::prefix_of(&id),
+            crate::lambda::reference::spelling(&id),
+        );
         for (name, resource) in &catalog.resources {
             let call = Call::default();
             let object = resource.import(ImportKey::Id(id.clone()), &call).await;
-            assert_eq!(object.value.is_null(), call.report.has_errors(), "{name}: {id:?}");
+            assert_eq!(
+                object.value.is_null(),
+                call.report.has_errors(),
+                "{name}: {id:?}"
+            );
             outcomes[usize::from(object.value.is_null())] += 1;
         }
     }
@@ -118,7 +154,10 @@ async fn configured() -> Catalog {
         "endpoints": [{"sts": "http://127.0.0.1:9"}],
     });
     let config = Value::from_json(catalog.provider.schema().ty(), &config).unwrap();
-    catalog.provider.configure(config, String::new(), &call).await;
+    catalog
+        .provider
+        .configure(config, String::new(), &call)
+        .await;
     assert_eq!(call.report.take(), []);
     catalog
 }
