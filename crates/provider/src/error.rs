@@ -29,6 +29,7 @@ struct Parts {
 enum Cause {
     Call(Failure),
     Gone,
+    Stale,
     Timeout,
     Stopped,
     Other,
@@ -43,6 +44,12 @@ impl Error {
     /// The object does not exist, though AWS did not say so with an error.
     pub fn gone(what: impl Display) -> Self {
         Self::because(Cause::Gone, "Not found".into()).advise(format!("AWS has no {what}."))
+    }
+
+    /// A read showed that the ETag for a write is out of date.
+    pub fn stale() -> Self {
+        Self::because(Cause::Stale, "Changed by someone else".into())
+            .advise("Run the command again.")
     }
 
     /// A create met an object that is not ours to take.
@@ -114,7 +121,11 @@ impl Error {
 
     /// Whether an ETag or a revision id was out of date.
     pub fn is_stale(&self) -> bool {
-        self.is("PreconditionFailed")
+        let is_about_keys =
+            |failure: &Failure| failure.operation.service == "cloudfrontkeyvaluestore";
+        matches!(self.0.cause, Cause::Stale)
+            || (self.is("ConflictException") && self.failure().is_some_and(is_about_keys))
+            || self.is("PreconditionFailed")
             || self.is("PreconditionFailedException")
             || self.is("InvalidIfMatchVersion")
             || self.says("ValidationException", "Pre-Condition failed")

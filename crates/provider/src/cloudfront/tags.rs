@@ -82,6 +82,11 @@ pub async fn clear_noticed_mark<T: Deferrable>(id: &str, cx: &Context) -> Result
     }
 }
 
+/// For a create call, which needs no permission to tag unless it has some.
+pub fn for_create(tags: &Tags) -> Result<Option<aws::Tags>> {
+    (!tags.is_empty()).then(|| to_aws(tags)).transpose()
+}
+
 pub fn to_aws(tags: &Tags) -> Result<aws::Tags> {
     let items = tags
         .iter()

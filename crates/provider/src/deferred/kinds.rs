@@ -5,6 +5,7 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 
 use super::{Deferrable, Remote};
+use crate::cloudfront;
 use crate::prelude::*;
 
 /// An object comes before those that it holds, so that one pass finishes a chain.
@@ -14,11 +15,26 @@ pub static KINDS: &[Kind] = &[
     row::<crate::lambda::Function>("Lambda function", Marking::LambdaTag, Revival::Anyone),
 
     // CloudFront's functions and what they hold
-    row::<crate::cloudfront::function::Function>("CloudFront Function", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<cloudfront::function::Function>("CloudFront Function", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<cloudfront::function::ConnectionFunction>("connection function", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<cloudfront::store::KeyValueStore>("key value store", Marking::CloudFrontTag, Revival::WhileUnused),
 
     // CloudFront's policies and origin access
+    row::<cloudfront::policy::CachePolicy>("cache policy", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::policy::OriginRequestPolicy>("origin request policy", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::policy::ResponseHeadersPolicy>("response headers policy", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::origin_access::OriginAccessControl>("origin access control", Marking::Comment(256), Revival::WhileUnused),
+    row::<cloudfront::origin_access::OriginAccessIdentity>("origin access identity", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::key_group::KeyGroup>("key group", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::field_encryption::EncryptionConfig>("field-level encryption configuration", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::field_encryption::EncryptionProfile>("field-level encryption profile", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::public_key::PublicKey>("public key", Marking::Comment(128), Revival::WhileUnused),
+    row::<cloudfront::realtime_log::RealtimeLog>("real-time log configuration", Marking::Impossible, Revival::WhileUnused),
+    row::<cloudfront::vpc_origin::VpcOrigin>("VPC origin", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<cloudfront::trust_store::TrustStore>("trust store", Marking::CloudFrontTag, Revival::WhileUnused),
 
     // CloudFront's other types
+    row::<cloudfront::anycast_ip_list::AnycastIpList>("Anycast IP list", Marking::CloudFrontTag, Revival::WhileUnused),
 
     // IAM
     row::<crate::iam::role::Role>("role", Marking::RoleTag, Revival::Anyone),

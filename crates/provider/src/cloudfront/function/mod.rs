@@ -1,6 +1,7 @@
 //! `aws_cloudfront_function`, and what connection functions share with it.
 
 mod code;
+mod connection;
 mod lookup;
 mod stages;
 
@@ -8,8 +9,11 @@ use aws_sdk_cloudfront::primitives::Blob;
 use aws_sdk_cloudfront::types::{self as aws, FunctionStage};
 use futures_util::TryFutureExt;
 
+pub use connection::ConnectionFunction;
 pub use lookup::FunctionLookup;
 
+use super::creation::{self, Named};
+use super::listing::list_all;
 use super::tags;
 use crate::deferred::{self, Deferrable, Remote};
 use crate::prelude::*;
@@ -68,15 +72,20 @@ impl Resource for Function {
     }
 
     async fn create(&mut self, cx: &Context) -> Result {
-        let namesake = Self::look(&self.name, cx).await.found()?;
-        if namesake.is_none()
-            || deferred::claim::<Self>(&self.name, None, cx)
-                .await?
-                .is_none()
-        {
-            self.make(cx).await?;
-        }
-        self.id.clone_from(&self.name);
+        let definition = self.definition();
+        let request = cx
+            .cloudfront()
+            .create_function()
+            .name(&self.name)
+            .function_config(definition.config()?)
+            .function_code(definition.blob());
+        let send = || {
+            request
+                .clone()
+                .send()
+                .map_ok(|reply| reply.function_summary.map(|made| made.name))
+        };
+        self.id = creation::create(self, send, cx).await?.id;
         cx.commit();
         self.deploy(cx).await
     }
@@ -103,7 +112,7 @@ impl Resource for Function {
             wait_for_deployment: self.wait_for_deployment,
             arn: function.arn.clone(),
             etag: function.etag.clone(),
-            live_stage_etag: stages.live_etag(),
+            live_stage_etag: stages.live_etag().unwrap_or_default(),
             status: stages::settled_status(&self.status, &stages.draft.status),
             id: function.id.clone(),
         };
@@ -138,20 +147,6 @@ impl Function {
         }
     }
 
-    /// The name was free a moment ago, so a function that has it after a lost reply is ours.
-    async fn make(&self, cx: &Context) -> Result {
-        let definition = self.definition();
-        let request = cx
-            .cloudfront()
-            .create_function()
-            .name(&self.name)
-            .function_config(definition.config()?)
-            .function_code(definition.blob());
-        let send = || request.clone().send().map_ok(drop);
-        cx.create(send, || Self::look(&self.name, cx).map_ok(|_| Some(())))
-            .await
-    }
-
     async fn deploy(&mut self, cx: &Context) -> Result {
         let goal = match (self.publish, self.wait_for_deployment) {
             (false, _) => Goal::Drafted,
@@ -164,6 +159,18 @@ impl Function {
 }
 
 impl Staged for Function {
+    async fn all(stage: FunctionStage, cx: &Context) -> Result<Vec<Stage>> {
+        let listed = list_all!(
+            cx,
+            cx.cloudfront().list_functions().stage(stage),
+            reply.function_list.items
+        )?;
+        listed
+            .into_iter()
+            .map(|summary| stage_of(Some(summary), None))
+            .collect()
+    }
+
     async fn describe(name: &str, stage: FunctionStage, cx: &Context) -> Result<Stage> {
         let request = cx.cloudfront().describe_function().name(name).stage(stage);
         let reply = cx.call(|| request.clone().send()).await?;
@@ -201,11 +208,7 @@ impl Staged for Function {
 
 impl Deferrable for Function {
     async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        Ok(all(FunctionStage::Development, cx)
-            .await?
-            .into_iter()
-            .map(|stage| stage.remote)
-            .collect())
+        stages::every_function::<Self>(cx).await
     }
 
     async fn look(name: &str, cx: &Context) -> Result<Remote> {
@@ -229,24 +232,26 @@ impl Deferrable for Function {
     }
 }
 
-/// The functions that have this stage.
-async fn all(stage: FunctionStage, cx: &Context) -> Result<Vec<Stage>> {
-    let request = &cx.cloudfront().list_functions().stage(stage);
-    let page = |marker: Option<String>| async move {
-        let reply = cx
-            .call(|| request.clone().set_marker(marker.clone()).send())
-            .await?;
-        let (items, next) = reply
-            .function_list
-            .map(|list| (list.items, list.next_marker))
-            .unwrap_or_default();
-        let stages = items
-            .into_iter()
-            .flatten()
-            .map(|summary| stage_of(Some(summary), None));
-        Ok((stages.collect::<Result<_>>()?, next))
-    };
-    cx.pages(page).await
+impl Named for Function {
+    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
+        Self::look(&self.name, cx).await.found()
+    }
+}
+
+/// What distributions call the published functions, of both kinds, that read a key value store.
+pub async fn readers_of(store_arn: &str, cx: &Context) -> Result<Vec<String>> {
+    let reads_it = |stage: &Stage| stage.definition.stores.contains(store_arn);
+    let functions = Function::all(FunctionStage::Live, cx).await?.into_iter();
+    let by_arn = functions.filter(reads_it).map(|stage| stage.remote.arn);
+    // Most credentials have no say in connection functions.
+    let connection_functions = ConnectionFunction::all(FunctionStage::Live, cx)
+        .await
+        .unwrap_or_default();
+    let by_id = connection_functions
+        .into_iter()
+        .filter(reads_it)
+        .map(|stage| stage.remote.id);
+    Ok(by_arn.chain(by_id).collect())
 }
 
 fn stage_of(summary: Option<aws::FunctionSummary>, etag: Option<String>) -> Result<Stage> {

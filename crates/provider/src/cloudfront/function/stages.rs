@@ -10,7 +10,7 @@ use aws_sdk_cloudfront::types::{self as aws, FunctionStage};
 use tokio::time::Instant;
 
 use super::code;
-use crate::deferred::{Deferrable, Remote, usage};
+use crate::deferred::{self, Deferrable, Remote, usage};
 use crate::prelude::*;
 use crate::spelling;
 
@@ -21,6 +21,9 @@ const APPLIED: &str = "applied";
 
 /// The calls of one kind of function.
 pub trait Staged: Deferrable {
+    /// The functions that have this stage, without code or ETag.
+    fn all(stage: FunctionStage, cx: &Context) -> impl Future<Output = Result<Vec<Stage>>> + Send;
+
     fn describe(
         id: &str,
         stage: FunctionStage,
@@ -81,6 +84,14 @@ pub struct Shown {
     pub is_published: bool,
 }
 
+pub async fn every_function<F: Staged>(cx: &Context) -> Result<Vec<Remote>> {
+    Ok(F::all(FunctionStage::Development, cx)
+        .await?
+        .into_iter()
+        .map(|stage| stage.remote)
+        .collect())
+}
+
 /// One stage with its code.
 pub async fn fetch<F: Staged>(id: &str, stage: FunctionStage, cx: &Context) -> Result<Stage> {
     let (described, code) =
@@ -98,8 +109,13 @@ pub async fn deploy<F: Staged>(
     goal: Goal,
     cx: &Context,
 ) -> Result<String> {
+    let drops_a_store = AtomicBool::new(false);
     let attempt = || async {
-        let Stages { mut draft, live } = Stages::read::<F>(id, cx).await?;
+        let Stages { mut draft, live } = Stages::once_visible::<F>(id, cx).await?;
+        let has_other_store = |stage: &Stage| !stage.definition.stores.is_subset(&wanted.stores);
+        if has_other_store(&draft) || live.as_ref().is_some_and(has_other_store) {
+            drops_a_store.store(true, Ordering::Relaxed);
+        }
         let is_drafted = draft.definition.digest() == wanted.digest();
         if !is_drafted {
             F::write(&draft, wanted, cx).await?;
@@ -118,10 +134,14 @@ pub async fn deploy<F: Staged>(
         Ok((draft, Some(published)))
     };
     let (draft, published) = cx.until_current(attempt).await?;
-    match goal {
-        Goal::Served => until_served::<F>(&draft.remote, published.as_ref(), cx).await,
-        _ => Ok(published.unwrap_or(draft).status),
+    let status = match goal {
+        Goal::Served => until_served::<F>(&draft.remote, published.as_ref(), cx).await?,
+        _ => published.unwrap_or(draft).status,
+    };
+    if drops_a_store.into_inner() {
+        deferred::finish(cx).await;
     }
+    Ok(status)
 }
 
 /// The status for state. Whether a distribution uses the function is that distribution's affair, and no drift here.
@@ -202,6 +222,20 @@ impl Stages {
         })
     }
 
+    /// A read may lag behind the create.
+    async fn once_visible<F: Staged>(id: &str, cx: &Context) -> Result<Self> {
+        let started = Instant::now();
+        let poll = || async {
+            match Self::read::<F>(id, cx).await {
+                Err(error) if error.is_not_found() && started.elapsed() < STATUS_LAG => {
+                    Ok(Status::waiting("not visible"))
+                }
+                outcome => outcome.map(Status::Done),
+            }
+        };
+        cx.wait(Pace::CLOUDFRONT, "the function", poll).await
+    }
+
     /// The stage that has moved from what was last applied, LIVE first, so that a change to either is
     /// drift. Where `ignore_changes` covers the code, neither is then touched.
     pub fn shown(&self, known: Shown, cx: &Context) -> Shown {
@@ -220,11 +254,8 @@ impl Stages {
         }
     }
 
-    pub fn live_etag(&self) -> String {
-        self.live
-            .as_ref()
-            .map(|live| live.remote.etag.clone())
-            .unwrap_or_default()
+    pub fn live_etag(&self) -> Option<String> {
+        self.live.as_ref().map(|live| live.remote.etag.clone())
     }
 }
 
