@@ -36,6 +36,7 @@ macro_rules! groups {
 }
 
 groups! {
+    cloudfront_parts,
     function,
     role,
 }
