@@ -11,8 +11,12 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug)]
 pub struct Error(Box<Parts>);
 
-/// Turns "no such object" into `None`.
+/// Turns an error that may be expected into `None`.
 pub trait Found<T> {
+    /// For a denial, of a call that the work can do without.
+    fn permitted(self) -> Result<Option<T>>;
+
+    /// For "no such object".
     fn found(self) -> Result<Option<T>>;
 }
 
@@ -167,6 +171,13 @@ impl Error {
 }
 
 impl<T> Found<T> for Result<T> {
+    fn permitted(self) -> Result<Option<T>> {
+        match self {
+            Err(error) if error.is_denied() => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
     fn found(self) -> Result<Option<T>> {
         match self {
             Err(error) if error.is_not_found() => Ok(None),

@@ -34,6 +34,19 @@ pub fn member<'a, A>(_of_builder: &Option<A>, member: impl Into<Option<&'a A>>) 
     member.into()
 }
 
+/// For `#[wire(with = unless_empty)]`: a list that is left out when it has nothing in it.
+pub mod unless_empty {
+    use super::{Built, FromAws, ToAws};
+
+    pub fn to_aws<A>(items: &impl ToAws<Vec<A>>) -> Built<Option<Vec<A>>> {
+        Ok(items.to_aws()?.filter(|items| !items.is_empty()))
+    }
+
+    pub fn from_aws<A, T: FromAws<Vec<A>>>(items: Option<&Vec<A>>) -> T {
+        T::from_aws(items)
+    }
+}
+
 /// In RFC 3339, to the second.
 pub fn timestamp(time: Option<&DateTime>) -> String {
     let whole = time.map(|time| DateTime::from_secs(time.secs()));

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::kinds::{Kind, Marking};
 use super::{Deferrable, Remote, usage};
+use crate::lambda::Function;
 use crate::prelude::*;
 use crate::session::BlockedDeletes;
 
@@ -17,12 +18,22 @@ pub async fn delete<T: Deferrable>(id: &str, cx: &Context) -> Result {
 
 /// Whether AWS refused because something still uses the object.
 pub fn is_refusal(error: &Error) -> bool {
-    error.says(
-        "InvalidParameterValueException",
-        "because it is a replicated function",
-    ) || error
-        .failure()
-        .is_some_and(|failure| failure.code.ends_with("InUse"))
+    // Lambda has no code for "in use", and these calls have no other conflict.
+    let is_held_by_function = error.is("ResourceConflictException")
+        && error.failure().is_some_and(|failure| {
+            matches!(
+                failure.operation.name,
+                "DeleteCodeSigningConfig" | "DeleteCapacityProvider"
+            )
+        });
+    is_held_by_function
+        || error.says(
+            "InvalidParameterValueException",
+            "because it is a replicated function",
+        )
+        || error
+            .failure()
+            .is_some_and(|failure| failure.code.ends_with("InUse"))
 }
 
 /// A delete that did not happen.
@@ -138,6 +149,9 @@ impl Kind {
     /// A sentence. `users` is `None` where they could not be looked up.
     pub(super) fn why_held(&self, users: Option<&[String]>) -> String {
         match users {
+            Some([]) if self.marking == Marking::LambdaTag && self.type_name != Function::SPEC.name => {
+                "A function, or one of its versions, still uses it.".to_owned()
+            }
             Some([]) if self.marking == Marking::LambdaTag => {
                 "No distribution uses it, but its Lambda@Edge replicas remain, from minutes to hours.".to_owned()
             }

@@ -13,6 +13,8 @@ use crate::prelude::*;
 pub static KINDS: &[Kind] = &[
     // Lambda
     row::<crate::lambda::Function>("Lambda function", Marking::LambdaTag, Revival::Anyone),
+    row::<crate::lambda::CodeSigning>("code signing config", Marking::LambdaTag, Revival::Anyone),
+    row::<crate::lambda::CapacityProvider>("capacity provider", Marking::LambdaTag, Revival::Anyone),
 
     // CloudFront's functions and what they hold
     row::<cloudfront::function::Function>("CloudFront Function", Marking::CloudFrontTag, Revival::WhileUnused),

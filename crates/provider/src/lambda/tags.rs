@@ -1,6 +1,7 @@
 //! Tags on Lambda's objects.
 
 use crate::arn::Arn;
+use crate::deferred::Remote;
 use crate::prelude::*;
 
 pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
@@ -29,4 +30,23 @@ pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
         cx.call(|| request.clone().send()).await?;
     }
     Ok(())
+}
+
+/// An object that is known by its ARN, before its tags are read.
+pub fn unread(arn: &str) -> Remote {
+    Remote {
+        id: arn.to_owned(),
+        name: arn.rsplit(':').next().unwrap_or(arn).to_owned(),
+        arn: arn.to_owned(),
+        ..Remote::default()
+    }
+}
+
+/// The same with its tags, which hold any deletion mark.
+pub async fn look(arn: &str, cx: &Context) -> Result<Remote> {
+    let cx = &Arn::parse(arn).map_or(cx.clone(), |arn| cx.in_region(arn.region));
+    Ok(Remote {
+        tags: Some(read(arn, cx).await?),
+        ..unread(arn)
+    })
 }

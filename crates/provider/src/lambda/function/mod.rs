@@ -51,7 +51,11 @@ impl Resource for Function {
     }
 
     async fn update(&mut self, prior: &Self, cx: &Context) -> Result {
-        self.apply_changes(prior, cx).await
+        self.apply_changes(prior, cx).await?;
+        if prior.code_signing_config_arn != self.code_signing_config_arn {
+            crate::deferred::finish(cx).await;
+        }
+        Ok(())
     }
 
     async fn retag(&self, change: &TagChange, cx: &Context) -> Result {

@@ -239,10 +239,12 @@ impl Alias {
             .get_function()
             .function_name(&self.function_name)
             .qualifier(&self.name);
-        match cx.call(|| request.clone().send()).await.found() {
-            Err(error) if error.is_denied() => Ok(false),
-            outcome => Ok(outcome?.is_none()),
-        }
+        let seen = cx
+            .call(|| request.clone().send())
+            .await
+            .found()
+            .permitted()?;
+        Ok(matches!(seen, Some(None)))
     }
 }
 

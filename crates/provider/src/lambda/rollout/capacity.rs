@@ -48,10 +48,7 @@ impl Target<'_> {
 
     /// An alias can be managed without the right to see its provisioned concurrency.
     pub async fn visible_capacity(self, cx: &Context) -> Result<Option<Capacity>> {
-        match self.capacity(cx).await {
-            Err(error) if error.is_denied() => Ok(None),
-            outcome => outcome.found(),
-        }
+        Ok(self.capacity(cx).await.found().permitted()?.flatten())
     }
 
     pub async fn request(self, count: i32, cx: &Context) -> Result {
