@@ -13,6 +13,7 @@ mod documents;
 mod function;
 mod harness;
 mod install;
+mod lambda;
 mod overlay;
 mod stories;
 mod truth;

@@ -38,6 +38,7 @@ macro_rules! groups {
 groups! {
     cloudfront_parts,
     function,
+    lambda,
     role,
 }
 
