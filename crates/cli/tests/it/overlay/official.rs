@@ -114,11 +114,11 @@ fn a_saved_plan_crosses_the_overlay_both_ways() {
     stack.enter_overlay();
     stack.run(&["apply", "saved"]).ok();
 
-    stack.edit("main.tf", "v1.zip", "v2.zip");
+    stack.edit("main.tf", "  name = ", "  description = \"new\"\n  name = ");
     stack.run(&["plan", "-out=saved"]).ok();
     stack.leave_overlay();
     stack.run(&["apply", "saved"]).ok();
-    assert_eq!(stack.attribute("aws_lambda_function.fn.version"), "2");
+    assert_eq!(stack.attribute("aws_iam_role.fn.description"), "new");
 }
 
 #[test]
