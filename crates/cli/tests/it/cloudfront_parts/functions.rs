@@ -19,11 +19,12 @@ resource "aws_cloudfront_function" "headers" {
 #[test]
 fn the_new_code_is_served_whatever_a_publish_does_to_the_status() {
     let answers = [
-        ["function_status_lag=300", "publish_redeploys=no"],
-        ["function_publish=1", "publish_redeploys=status"],
-        ["update_unpublishes=true", "publish_redeploys=etag"],
+        "function_status_lag=300 publish_redeploys=no",
+        "function_publish=1 publish_redeploys=status",
+        "update_unpublishes=true publish_redeploys=etag",
     ];
-    check_each(&answers, |[first, second]| {
+    check_each(&answers, |answer| {
+        let (first, second) = answer.split_once(' ').unwrap();
         let cloud = Cloud::with(&["function_publish=900", first, second]);
         let stack = cloud.stack();
         stack.apply(&(headers_function("one", "") + &site(HEADERS_ASSOCIATION)));
