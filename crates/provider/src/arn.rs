@@ -11,6 +11,9 @@ pub struct Arn<'a> {
     pub resource: &'a str,
 }
 
+/// Completes a sentence about a text that is no ARN.
+pub const FORM: &str = "must be an ARN, of the form arn:partition:service:region:account:resource";
+
 /// A region's prefix, its partition, and that partition's domain.
 const PARTITIONS: &[(&str, &str, &str)] = &[
     ("cn-", "aws-cn", "amazonaws.com.cn"),
@@ -58,8 +61,7 @@ impl fmt::Display for Arn<'_> {
 
 /// For `check = parses(arn::check)`.
 pub fn check(text: &str) -> Result<(), String> {
-    let form = "must be an ARN, of the form arn:partition:service:region:account:resource";
-    Arn::parse(text).map(drop).ok_or_else(|| form.to_owned())
+    Arn::parse(text).map(drop).ok_or_else(|| FORM.to_owned())
 }
 
 pub fn partition(region: &str) -> &'static str {

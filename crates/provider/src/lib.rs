@@ -10,15 +10,18 @@ mod cloudfront;
 mod context;
 mod deferred;
 mod error;
+mod facts;
 mod iam;
 mod lambda;
 mod lifecycle;
 mod log;
+mod logs;
 mod names;
 mod prelude;
 #[cfg(test)]
 mod properties;
 mod registry;
+mod s3;
 mod session;
 mod spelling;
 mod tags;
@@ -41,8 +44,11 @@ pub fn handler() -> Arc<dyn Handler> {
 fn catalog() -> Catalog {
     let mut registry = registry::Registry::new();
     cloudfront::register(&mut registry);
+    facts::register(&mut registry);
     iam::register(&mut registry);
     lambda::register(&mut registry);
+    logs::register(&mut registry);
+    s3::register(&mut registry);
     registry.catalog
 }
 

@@ -1,5 +1,7 @@
 //! Names that the provider makes up.
 
+use tfplugin::{Report, View};
+
 /// Eighteen digits of time and eight of hex, as modules expect when they budget a prefix's length.
 pub const SUFFIX_LENGTH: usize = 26;
 
@@ -17,8 +19,24 @@ pub fn unique(prefix: &str) -> String {
 /// The name that the user gave, or a unique one.
 pub fn given_or_unique(name: &str, prefix: Option<&str>) -> String {
     match name {
-        "" => unique(prefix.unwrap_or("terraform-")),
+        "" => unique(
+            prefix
+                .filter(|prefix| !prefix.is_empty())
+                .unwrap_or("terraform-"),
+        ),
         _ => name.to_owned(),
+    }
+}
+
+/// Refuses a name together with a prefix, unless the name was made from it, as in a generated configuration.
+pub fn check_choice(name: &View<String>, prefix: &View<String>, report: &Report) {
+    if name.is_set() && prefix.is_set() && prefix_of(&name.partial()) != Some(&prefix.partial()) {
+        let detail = format!(
+            "{} and {} cannot both be set. Remove one of them.",
+            name.path(),
+            prefix.path()
+        );
+        report.add(name.error("Conflicting arguments", detail));
     }
 }
 

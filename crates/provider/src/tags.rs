@@ -86,8 +86,9 @@ impl Tagging {
     pub fn split(&self, object: &mut Value) {
         let all = self.visible(Tags::decode(object.get(ALL)));
         let set = Tags::decode(object.get(OWN));
+        let defaults = self.defaults_for(object);
         let is_own = |(key, value): &(&String, &String)| {
-            set.contains_key(*key) || (*key != MARK_TAG && self.defaults.get(*key) != Some(value))
+            set.contains_key(*key) || (*key != MARK_TAG && defaults.get(*key) != Some(value))
         };
         let unseen = set
             .iter()
@@ -101,11 +102,20 @@ impl Tagging {
     }
 
     fn merged(&self, object: &Value) -> Tags {
-        let mut tags = self.defaults.clone();
+        let mut tags = self.defaults_for(object);
         tags.extend(Tags::decode(object.get(OWN)));
         // Tags copied from a marked object must not carry its mark along.
         tags.retain(|key, _| key != MARK_TAG && !key.starts_with("aws:"));
         tags
+    }
+
+    /// An S3 object can opt out of them.
+    fn defaults_for(&self, object: &Value) -> Tags {
+        let mut overrides = object.get("override_provider").items().iter();
+        match overrides.any(|each| !each.get("default_tags").items().is_empty()) {
+            true => Tags::new(),
+            false => self.defaults.clone(),
+        }
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -15,6 +15,10 @@ pub fn path() -> Check {
 /// The name in an import id, which may also be an ARN.
 pub fn name_in(id: &str) -> Option<&str> {
     let name = Arn::parse(id).map_or(id, |arn| arn.name());
+    is_name(name).then_some(name)
+}
+
+pub fn is_name(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "+=,.@_-".contains(c);
-    (!name.is_empty() && name.chars().all(is_allowed)).then_some(name)
+    !text.is_empty() && text.chars().all(is_allowed)
 }

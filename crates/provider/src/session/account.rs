@@ -1,7 +1,22 @@
 //! Whose account the credentials belong to, and whether the provider block allows it.
 
+use std::sync::Arc;
+
+use aws_sdk_sts::operation::get_caller_identity::GetCallerIdentityOutput;
+
 use super::block::ProviderBlock;
 use crate::prelude::*;
+
+impl Context {
+    /// Whom the credentials stand for. The call that checked them usually serves.
+    pub async fn caller(&self) -> Result<Arc<GetCallerIdentityOutput>> {
+        self.recent(
+            "caller",
+            self.call(|| self.sts().get_caller_identity().send()),
+        )
+        .await
+    }
+}
 
 /// `None` where the block says not to ask.
 pub async fn identify(block: &ProviderBlock, cx: &Context) -> Result<Option<String>> {
@@ -11,9 +26,10 @@ pub async fn identify(block: &ProviderBlock, cx: &Context) -> Result<Option<Stri
     if block.skip_credentials_validation && block.skip_requesting_account_id && !is_guarded {
         return Ok(None);
     }
-    let identity = cx.call(|| cx.sts().get_caller_identity().send()).await?;
+    let identity = cx.caller().await?;
     let account = identity
         .account
+        .clone()
         .ok_or_else(|| Error::incomplete("the account's id"))?;
     let rule = if block.forbidden_account_ids.contains(&account) {
         "forbidden_account_ids lists"

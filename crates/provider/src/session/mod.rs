@@ -11,6 +11,8 @@ mod http;
 mod metadata;
 mod profiles;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 

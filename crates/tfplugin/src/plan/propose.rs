@@ -67,7 +67,10 @@ impl Proposer<'_> {
         parent: &str,
     ) -> Value {
         let place = || format!("{parent}{}", attribute.name);
-        if attribute.computed && attribute.default.is_null() && attribute.is_omitted(config) {
+        // Older modules write "" to leave an argument unset.
+        let is_blank = self.legacy && !attribute.strict && config.as_str() == Some("");
+        let is_unset = attribute.is_omitted(config) || is_blank;
+        if attribute.computed && attribute.default.is_null() && is_unset {
             return match (prior, &attribute.reset) {
                 (None, _) => Value::Unknown,
                 (Some(_), Some(reset)) if self.configured.contains(&place()) => reset.clone(),
@@ -159,7 +162,7 @@ fn shared(one: &Value, other: &Value) -> Value {
 fn collect_configured(body: &Body, object: &Value, parent: &str, places: &mut BTreeSet<String>) {
     for attribute in body.attributes() {
         let value = object.get(attribute.name);
-        if attribute.is_omitted(value) {
+        if attribute.is_omitted(value) || (!attribute.strict && value.as_str() == Some("")) {
             continue;
         }
         let place = format!("{parent}{}", attribute.name);

@@ -39,7 +39,7 @@ groups! {
     cloudfront_parts,
     function,
     lambda,
-    role,
+    surroundings,
 }
 
 #[test]

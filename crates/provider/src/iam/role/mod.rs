@@ -1,10 +1,12 @@
 //! `aws_iam_role`.
 
 mod edge;
+mod lookup;
 
 use aws_sdk_iam::types as aws;
 
 pub use edge::warn_if_serving;
+pub use lookup::RoleLookup;
 
 use super::grants::Grants;
 use super::{document, naming, tags};
@@ -15,8 +17,8 @@ use crate::{arn, deferred, names, wire};
 #[derive(Block, Default, Clone, Debug, PartialEq)]
 pub struct Role {
     /// The role's name. Without one, a unique name is made.
-    #[tf(optional, computed, replace, conflicts(name_prefix), check = length(1..=64), check = naming::name())]
-    pub name: String,
+    #[tf(optional, computed, replace, check = length(1..=64), check = naming::name())]
+    name: String,
     /// The beginning of a unique name.
     #[tf(optional, computed, replace, check = length(0..=64 - names::SUFFIX_LENGTH), check = naming::name())]
     name_prefix: String,
@@ -46,7 +48,7 @@ pub struct Role {
     inline_policy: Vec<InlinePolicy>,
     /// The tags, with the provider's `default_tags`.
     #[tf(optional, computed, label)]
-    pub tags_all: Tags,
+    tags_all: Tags,
     /// The role's ARN.
     #[tf(computed)]
     arn: String,
@@ -79,6 +81,11 @@ impl Resource for Role {
     const SPEC: Spec = Spec::legacy("aws_iam_role").identity(&["name"]);
 
     fn check(config: &View<Self>, report: &Report) {
+        names::check_choice(
+            &config.get(Self::NAME),
+            &config.get(Self::NAME_PREFIX),
+            report,
+        );
         for block in config.get(Self::INLINE_POLICY).each() {
             let (name, policy) = (
                 block.get(InlinePolicy::NAME),
@@ -99,8 +106,7 @@ impl Resource for Role {
     }
 
     async fn create(&mut self, cx: &Context) -> Result {
-        let prefix = Some(self.name_prefix.as_str()).filter(|prefix| !prefix.is_empty());
-        self.name = names::given_or_unique(&self.name, prefix);
+        self.name = names::given_or_unique(&self.name, Some(&self.name_prefix));
         if let Some(existing) = get(&self.name, cx).await.found()?
             && self.revive(&existing, cx).await?
         {
@@ -208,7 +214,7 @@ impl Listable for Role {
     }
 }
 
-pub async fn get(name: &str, cx: &Context) -> Result<aws::Role> {
+async fn get(name: &str, cx: &Context) -> Result<aws::Role> {
     let reply = cx
         .call(|| cx.iam().get_role().role_name(name).send())
         .await?;
@@ -224,7 +230,7 @@ pub async fn own_names(cx: &Context) -> Result<Vec<String>> {
 
 impl Role {
     /// All but the policies.
-    pub fn take_in(&mut self, role: &aws::Role) {
+    fn take_in(&mut self, role: &aws::Role) {
         self.identify_as(role);
         self.path = role.path.clone();
         self.assume_role_policy = document::from_aws(role.assume_role_policy_document());
