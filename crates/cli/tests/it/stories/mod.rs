@@ -40,7 +40,9 @@ fn set_arguments(stack: &Stack, address: &str, arguments: &str) {
 fn count_calls(cloud: &Cloud, operation: &str) -> usize {
     let calls = cloud.calls().into_iter();
     calls
-        .filter(|call| call.operation == operation && call.error.is_empty())
+        .filter(|call| {
+            call.operation.trim_end_matches("WithTags") == operation && call.error.is_empty()
+        })
         .count()
 }
 
