@@ -46,7 +46,7 @@ pub struct Permission {
     #[tf(optional, replace)]
     invoked_via_function_url: Option<bool>,
     /// The statement's id in the function's policy. Without one, a unique id is made.
-    #[tf(optional, computed, replace, conflicts(statement_id_prefix))]
+    #[tf(optional, computed, replace)]
     #[tf(check = matches(r"[\w.-]{1,100}", "1 to 100 letters, digits, `-`, `_` or `.`"))]
     statement_id: String,
     /// How a unique statement id starts.
@@ -73,6 +73,23 @@ impl Resource for Permission {
         .regional()
         .identity(&["function_name", "statement_id"])
         .optional_identity(&["qualifier"]);
+
+    fn check(config: &View<Self>, report: &Report) {
+        let (id, prefix) = (
+            config.get(Self::STATEMENT_ID),
+            config.get(Self::STATEMENT_ID_PREFIX),
+        );
+        // A generated configuration has both.
+        if let (Some(given), Some(prefix)) = (id.known(), prefix.known())
+            && !given.is_empty()
+            && !prefix.is_empty()
+            && names::prefix_of(&given) != Some(&prefix)
+        {
+            let detail =
+                "statement_id and statement_id_prefix cannot both be set. Remove one of them.";
+            report.add(id.error("Conflicting arguments", detail));
+        }
+    }
 
     async fn create(&mut self, cx: &Context) -> Result {
         let is_made_up = self.statement_id.is_empty();

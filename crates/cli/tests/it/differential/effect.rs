@@ -113,7 +113,13 @@ fn settled(value: &Value, ordered: bool) -> Value {
 
 fn is_history(key: &str) -> bool {
     HISTORY.contains(&key)
-        || ["Modified", "ModifiedTime", "CreatedTime", "Date"]
-            .iter()
-            .any(|end| key.ends_with(end))
+        || [
+            "Modified",
+            "ModifiedTime",
+            "CreatedTime",
+            "CreationTime",
+            "Date",
+        ]
+        .iter()
+        .any(|end| key.ends_with(end))
 }

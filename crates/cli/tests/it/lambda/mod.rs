@@ -1,8 +1,11 @@
 //! What is attached to a function: aliases, concurrency, permissions, URLs, layers and the rest.
 
+mod event_sources;
 mod grants;
 mod in_use;
 mod invocations;
+mod layers;
+mod listing;
 mod lost_replies;
 mod rollouts;
 mod safe_release;

@@ -25,10 +25,10 @@ fn a_moved_alias_serves_only_when_warm_and_its_weight_is_no_drift() {
     assert_eq!(stack.planned(&[]).drift(), [""; 0]);
     assert_eq!(stack.planned(&[]).changes(), [format!("update {ALIAS}")]);
 
-    cloud.clear_calls();
     let mut resumed = stack.start_apply(&warm_alias("v2.zip"));
     resumed.wait_for(&format!("{ALIAS}: Modifying"));
     assert_eq!(served_by(&cloud), "1");
+    assert!(!resumed.has_ended());
     cloud.advance(FOREVER);
     resumed.finish().ok();
     assert_eq!(served_by(&cloud), "2");

@@ -146,3 +146,15 @@ impl Invocation {
 fn parse(input: &str) -> Json {
     serde_json::from_str(spelling::without_bom(input)).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_id_is_rejoined_though_its_parts_hold_underscores() {
+        let mut state = json!({"id": "a_b_c_d_0f", "function_name": "a_b", "qualifier": "c_d"});
+        Invocation::upgrade(0, &mut state);
+        assert_eq!(state["id"], "a_b,c_d,0f");
+    }
+}

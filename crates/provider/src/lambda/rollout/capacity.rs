@@ -20,7 +20,6 @@ pub struct Capacity {
     pub requested: i32,
     pub warmth: Warmth,
     allocated: i32,
-    modified: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -149,7 +148,6 @@ impl From<GetProvisionedConcurrencyConfigOutput> for Capacity {
             allocated: reply
                 .allocated_provisioned_concurrent_executions
                 .unwrap_or_default(),
-            modified: reply.last_modified,
             warmth: match reply.status {
                 Some(AwsStatus::Ready) => Warmth::Ready,
                 Some(AwsStatus::Failed) => Warmth::Failed {

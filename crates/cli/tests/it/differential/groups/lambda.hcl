@@ -195,7 +195,7 @@ resource "aws_lambda_capacity_provider" "sized" { # full changed
     scaling_mode     = "Manual"
     max_vcpu_count   = 32 # full
     max_vcpu_count   = 64 # changed
-    scaling_policies = [{ predefined_metric_type = "LambdaCapacityProviderAverageCPUUtilization", target_value = 50 }]
+    scaling_policies = [{ predefined_metric_type = "LambdaCapacityProviderAverageCPUUtilization", target_value = 62.5 }]
   }]
 
   vpc_config {
@@ -213,8 +213,6 @@ resource "aws_lambda_event_source_mapping" "queue" {
   function_name                      = aws_lambda_function.fn.arn # min full
   function_name                      = aws_lambda_alias.live.arn # changed
   enabled                            = false # full
-  batch_size                         = 5 # full
-  batch_size                         = 20 # changed
   maximum_batching_window_in_seconds = 10 # full changed
   function_response_types            = ["ReportBatchItemFailures"] # full
   kms_key_arn                        = local.key # full
@@ -318,10 +316,12 @@ resource "aws_lambda_event_source_mapping" "broker" { # full changed
   queues           = ["jobs"]
 }
 
+# The official provider cannot remove batch_size, so it is set only where the whole mapping goes.
 resource "aws_lambda_event_source_mapping" "documents" { # full changed
   event_source_arn = "arn:aws:rds:${local.arn}:cluster:documents"
   function_name    = aws_lambda_function.fn.arn
-  batch_size       = 50
+  batch_size       = 50 # full
+  batch_size       = 20 # changed
 
   document_db_event_source_config {
     database_name   = "shop"
