@@ -75,20 +75,8 @@ impl Resource for Permission {
         .optional_identity(&["qualifier"]);
 
     fn check(config: &View<Self>, report: &Report) {
-        let (id, prefix) = (
-            config.get(Self::STATEMENT_ID),
-            config.get(Self::STATEMENT_ID_PREFIX),
-        );
-        // A generated configuration has both.
-        if let (Some(given), Some(prefix)) = (id.known(), prefix.known())
-            && !given.is_empty()
-            && !prefix.is_empty()
-            && names::prefix_of(&given) != Some(&prefix)
-        {
-            let detail =
-                "statement_id and statement_id_prefix cannot both be set. Remove one of them.";
-            report.add(id.error("Conflicting arguments", detail));
-        }
+        let prefix = config.get(Self::STATEMENT_ID_PREFIX);
+        names::check_choice(&config.get(Self::STATEMENT_ID), &prefix, report);
     }
 
     async fn create(&mut self, cx: &Context) -> Result {

@@ -53,8 +53,14 @@ impl Effect {
     /// Each as `<arn>.<field>: <here> -> <in the other>`.
     pub fn differences(&self, other: &Self) -> Vec<String> {
         let mut text = other.objects.to_string();
-        for (theirs, mine) in made_up_pairs(other, self) {
-            text = text.replace(&theirs, &mine);
+        // In two passes, since seeded simulators may give the same id to different objects.
+        let pairs = made_up_pairs(other, self);
+        let stand_in = |index: usize| format!("\0{index}\0");
+        for (index, (theirs, _)) in pairs.iter().enumerate() {
+            text = text.replace(theirs, &stand_in(index));
+        }
+        for (index, (_, mine)) in pairs.iter().enumerate() {
+            text = text.replace(&stand_in(index), mine);
         }
         let theirs = settled(&serde_json::from_str(&text).unwrap(), false);
         let mine = settled(&self.objects, false);

@@ -116,8 +116,10 @@ fn a_release_moves_the_warm_alias_and_a_broken_one_does_not(cli: Cli) {
     stack.apply_again();
 
     example.break_on_load();
+    // State cannot be read while an apply rewrites it.
+    let alias = example.address();
     let mut seen = watching(
-        || example.serving(),
+        || cloud.invoke(&alias).ok().json()["release"].clone(),
         || {
             let broken = stack.run(&["apply", "-auto-approve"]).failed();
             broken.says("FUNCTION_ERROR_INIT_FAILURE");
