@@ -426,6 +426,7 @@ def test_a_tenant_is_served_with_its_parameters(sim, cf):
     )["ETag"]
     cf.delete_distribution_tenant(Id=tenant["Id"], IfMatch=etag)
     template.delete()
+    assert set(sim.control("GET", "state")) == {"cloudfront_distribution"}
 
 
 def test_a_resource_policy_is_kept(sim, cf):

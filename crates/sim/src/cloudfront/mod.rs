@@ -69,7 +69,9 @@ pub fn settle(world: &mut World) {
 }
 
 pub fn dump(world: &World, dump: &mut Dump) {
-    for object in world.cloudfront.objects.values() {
+    // No client made the default connection group.
+    let objects = world.cloudfront.objects.values();
+    for object in objects.filter(|object| !object.assigned.flag("IsDefault")) {
         dump.add(object.kind.name, &object.arn, object.dump(world));
     }
 }
