@@ -26,6 +26,7 @@ mod ssm;
 mod sts;
 mod tagging;
 mod tags;
+mod wildcard;
 mod world;
 mod xml;
 

@@ -3,9 +3,9 @@
 use http::{HeaderMap, Method};
 
 use super::headers;
-use super::site::matches;
 use crate::api::Request;
 use crate::cloudfront::xml::Xml;
+use crate::wildcard::matches;
 
 /// `label` is the first word of `X-Cache`.
 pub fn apply(policy: &Xml, viewer: &Request, label: &str, headers: &mut HeaderMap) {

@@ -5,11 +5,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
-use super::site::matches;
 use super::{Failure, headers};
 use crate::api::Request;
 use crate::cloudfront::signing_keys::{KEY_GROUP, PUBLIC_KEY};
 use crate::cloudfront::xml::Xml;
+use crate::wildcard::matches;
 use crate::world::World;
 
 const PARAMETERS: [&str; 5] = [

@@ -11,6 +11,7 @@ use crate::cloudfront::object::{Object, Version};
 use crate::cloudfront::policies::{CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY};
 use crate::cloudfront::tenancy::{self, TENANT};
 use crate::cloudfront::xml::Xml;
+use crate::wildcard::matches;
 use crate::world::World;
 
 /// A deployed configuration, as it was when a request arrived.
@@ -220,30 +221,6 @@ impl Behavior<'_> {
             .iter()
             .find(|association| association.text("EventType") == stage.name())
     }
-}
-
-/// Whether `text` fits a pattern in which `*` is any run of characters and `?` any one.
-pub fn matches(pattern: &str, text: &str) -> bool {
-    let (pattern, text): (Vec<_>, Vec<_>) = (pattern.chars().collect(), text.chars().collect());
-    let (mut in_pattern, mut in_text) = (0, 0);
-    let mut last_star = None;
-    while in_text < text.len() {
-        match (pattern.get(in_pattern), last_star) {
-            (Some('*'), _) => {
-                in_pattern += 1;
-                last_star = Some((in_pattern, in_text));
-            }
-            (Some(&letter), _) if letter == '?' || letter == text[in_text] => {
-                (in_pattern, in_text) = (in_pattern + 1, in_text + 1);
-            }
-            (_, Some((after_star, taken))) => {
-                (in_pattern, in_text) = (after_star, taken + 1);
-                last_star = Some((in_pattern, in_text));
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[in_pattern..].iter().all(|letter| *letter == '*')
 }
 
 /// A path as patterns see it: decoded, with no dot segments and no leading or repeated slash.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::{one_or_many, strings};
+use crate::wildcard::matches;
 
 /// Who wants to do what, to which resource.
 pub struct Question {
@@ -68,10 +69,10 @@ impl Question {
             statement.get(field).is_none_or(test)
                 && !statement.get(format!("Not{field}")).is_some_and(test)
         };
-        let action = |it: &Value| strings(it).any(|it| fits(&it.to_lowercase(), &self.action));
+        let action = |it: &Value| strings(it).any(|it| matches(&it.to_lowercase(), &self.action));
         let resource = |it: &Value| {
             let mut patterns = strings(it).filter_map(|pattern| self.expand(pattern));
-            patterns.any(|pattern| fits(&pattern, &self.resource))
+            patterns.any(|pattern| matches(&pattern, &self.resource))
         };
         let principal = |it: &Value| {
             let by_kind = it.as_object().into_iter().flat_map(|kinds| kinds.values());
@@ -109,7 +110,7 @@ impl Question {
         let compare: fn(&str, &str) -> bool = match plain.replace("Not", "").as_str() {
             "StringEquals" => |a, b| a == b,
             "StringEqualsIgnoreCase" | "Bool" => str::eq_ignore_ascii_case,
-            "StringLike" | "ArnLike" | "ArnEquals" => fits,
+            "StringLike" | "ArnLike" | "ArnEquals" => matches,
             _ => return None,
         };
         let negated = plain.contains("Not");
@@ -132,44 +133,11 @@ impl Question {
     }
 }
 
-/// Matches `*` and `?`, going back only to the last star, so that no pattern takes long.
-fn fits(pattern: &str, text: &str) -> bool {
-    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
-    let (mut at, mut read, mut star) = (0, 0, None);
-    while read < text.len() {
-        match (pattern.get(at), star) {
-            (Some(b'*'), _) => (star, at) = (Some((at + 1, read)), at + 1),
-            (Some(&byte), _) if byte == b'?' || byte == text[read] => {
-                (at, read) = (at + 1, read + 1)
-            }
-            (_, Some((after, from))) => {
-                (star, at, read) = (Some((after, from + 1)), after, from + 1)
-            }
-            _ => return false,
-        }
-    }
-    pattern[at..].iter().all(|&byte| byte == b'*')
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn wildcards() {
-        for (pattern, text, expected) in [
-            ("*", "", true),
-            ("a*c", "abbc", true),
-            ("a*c", "abcd", false),
-            ("a?c", "abc", true),
-            ("*b*b", "abab", true),
-            ("abc", "ab", false),
-        ] {
-            assert_eq!(fits(pattern, text), expected, "{pattern} on {text}");
-        }
-    }
 
     #[test]
     fn conditions() {
