@@ -63,7 +63,7 @@ fn a_malformed_import_id() {
         (WARM, "api", "qualifier"),
         (WARM, "api,", "qualifier"),
         (WARM, "api,live,extra", "qualifier"),
-        ("aws_lambda_alias.live", "api", "function_name/"),
+        ("aws_lambda_alias.live", "api", "function/alias"),
     ] {
         let error = stack.run(&["import", address, id]).failed().stderr;
         assert!(error.contains(id), "{error}");
