@@ -155,7 +155,8 @@ resource "aws_cloudfront_response_headers_policy" "secure" {
   }
 }
 
-resource "aws_cloudfront_origin_access_identity" "assets" {
+# ministack has no origin access identities.
+resource "aws_cloudfront_origin_access_identity" "assets" { # v3 v4 v5
   comment = "assets"
 }
 
@@ -194,7 +195,9 @@ resource "aws_cloudfront_distribution" "site" {
     origin_id   = "assets"
     domain_name = "assets.s3.amazonaws.com"
 
-    s3_origin_config {
+    origin_access_control_id = aws_cloudfront_origin_access_control.assets.id # first second
+
+    s3_origin_config { # v3 v4 v5
       origin_access_identity = aws_cloudfront_origin_access_identity.assets.cloudfront_access_identity_path
     }
   }

@@ -93,7 +93,8 @@ impl Group {
 /// `broad.hcl`, which says what its stages are for.
 pub fn broad_stack(stage: &str) -> String {
     let stages = ["v3", "v4", "v5", "first", "second"];
-    at_stage(include_str!("broad.hcl"), stage, &stages)
+    let text = std::fs::read_to_string(folder().with_file_name("broad.hcl")).unwrap();
+    at_stage(&text, stage, &stages)
 }
 
 pub fn folder() -> PathBuf {
