@@ -253,3 +253,51 @@ run "makes_the_role" {
         "only to ask for the schema"
     );
 }
+
+#[test]
+fn actions_functions_lists_and_imports_reach_our_provider() {
+    let cloud = Cloud::start();
+    let overlaid = Overlaid::stand_in(&cloud, Cli::terraform());
+    let stack = &overlaid.stack;
+    let rest = r#"
+action "aws_lambda_invoke" "smoke" {
+  config {
+    function_name   = aws_lambda_function.fn.function_name
+    payload         = "{}"
+    invocation_type = "DryRun"
+  }
+}
+output "service" { value = provider::aws::arn_parse(aws_iam_role.fn.arn).service }
+"#;
+    stack.apply(&(role() + &function("fn", "v1.zip", "") + rest));
+    assert_eq!(stack.output("service"), "iam");
+    stack
+        .run(&[
+            "apply",
+            "-auto-approve",
+            "-invoke=action.aws_lambda_invoke.smoke",
+        ])
+        .ok();
+    assert!(cloud.calls().iter().any(|call| call.operation == "Invoke"));
+
+    stack.write(
+        "all.tfquery.hcl",
+        "list \"aws_lambda_function\" \"all\" {\n  provider = aws\n  include_resource = true\n}\n",
+    );
+    stack
+        .run(&["query", "-no-color"])
+        .ok()
+        .says("function_name=fn");
+
+    stack.run(&["state", "rm", "aws_iam_role.fn"]).ok();
+    stack.write(
+        "import.tf",
+        "import {\n  to       = aws_iam_role.fn\n  identity = { name = \"fn\" }\n}\n",
+    );
+    stack.apply_again().says("1 imported");
+    assert_eq!(
+        overlaid.take_starts().len(),
+        1,
+        "only to ask for the schema"
+    );
+}

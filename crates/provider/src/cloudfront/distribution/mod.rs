@@ -89,6 +89,7 @@ struct Facts {
     in_progress_validation_batches: i32,
 }
 
+/// Every standard distribution in the account.
 #[derive(Block, Default)]
 pub struct NoFilter {}
 
