@@ -36,7 +36,7 @@ pub fn all(provider: &Value) -> Pages {
             let body = match section.folder {
                 "functions" => signature(name, schema),
                 "resources" => {
-                    block::describe(&schema["block"])
+                    block::describe(&with_results_read_only(&schema["block"]))
                         + &identity(&provider["resource_identity_schemas"][name])
                 }
                 _ => block::describe(&schema["block"]),
@@ -98,6 +98,17 @@ fn subcategory(name: &str) -> &'static str {
     ];
     let service = services.iter().find(|(prefix, _)| name.starts_with(prefix));
     service.map_or("Other", |(_, service)| service)
+}
+
+/// A resource's schema calls these optional only because the official one does.
+fn with_results_read_only(block: &Value) -> Value {
+    let mut block = block.clone();
+    for name in ["id", "tags_all"] {
+        if block["attributes"][name]["computed"] == true {
+            block["attributes"][name]["optional"] = false.into();
+        }
+    }
+    block
 }
 
 fn identity(schema: &Value) -> String {
