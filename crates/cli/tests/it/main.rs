@@ -15,5 +15,7 @@ mod harness;
 mod install;
 mod lambda;
 mod overlay;
+mod provider_block;
 mod stories;
+mod surroundings;
 mod truth;
