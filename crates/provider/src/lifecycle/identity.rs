@@ -33,10 +33,9 @@ pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
     }
     let account = cx.session.account.clone();
     if let Some(account) = &account {
-        object
-            .private
-            .notes
-            .insert(ACCOUNT.to_owned(), account.clone());
+        // A call that failed for having the wrong credentials must not make them the right ones.
+        let noted = object.private.notes.entry(ACCOUNT.to_owned());
+        noted.or_insert_with(|| account.clone());
     }
     let Some(schema) = schema else { return };
     for attribute in schema.body().attributes() {
@@ -52,10 +51,12 @@ pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
     }
 }
 
-/// Refuses an object whose ARN is in another account: the same name there is another object.
+/// Refuses an object that is in another account, by its ARN if it has one: the same name there is another object.
 pub fn check_owner(object: &Object, cx: &Context) -> Result {
-    let arn = object.value.get(ARN).as_str().and_then(Arn::parse);
-    same_account(arn.map(|arn| arn.account), cx)
+    match object.value.get(ARN).as_str().and_then(Arn::parse) {
+        Some(arn) => same_account(Some(arn.account), cx),
+        None => check_witness(object, cx),
+    }
 }
 
 /// Refuses to believe that an object is gone, if it was last seen from another account.

@@ -115,6 +115,7 @@ fn objects_of_another_account_are_never_gone() {
     let before = stack.addresses();
 
     stack.set_env("AWS_ACCESS_KEY_ID", OTHER_ACCOUNT);
+    cloud.clear_calls();
     for command in [
         &["apply", "-auto-approve"][..],
         &["destroy", "-auto-approve", "-refresh=false"],
@@ -127,6 +128,7 @@ fn objects_of_another_account_are_never_gone() {
     }
     let refresh = stack.run(&["plan", "-target=aws_iam_role_policy_attachment.logs"]);
     refresh.failed().says("another account");
+    assert_eq!(cloud.writes(), [""; 0]);
 }
 
 #[test]

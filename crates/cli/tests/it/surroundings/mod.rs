@@ -69,6 +69,10 @@ fn each_type_can_be_queried_and_imported_from_the_result() {
     stack.write("all.tfquery.hcl", lists.map(list).concat());
     stack.write("main.tf", "provider \"aws\" {}");
     stack.run(&["query", "-generate-config-out=found.tf"]).ok();
+    // Terraform names the provider after its source there, whatever its local name.
+    let found = stack.read("found.tf");
+    assert!(found.contains("= awsedge\n"), "{found}");
+    stack.write("found.tf", found.replace("= awsedge\n", "= aws\n"));
     stack
         .apply_again()
         .says("6 imported, 0 added, 0 changed, 0 destroyed");

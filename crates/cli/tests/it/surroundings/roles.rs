@@ -32,7 +32,7 @@ fn a_serving_role_outlives_its_destroy_but_its_policies_do_not() {
     owner
         .run(&["plan", "-destroy"])
         .ok()
-        .says("loses permissions while in use")
+        .says("is in use, and loses permissions")
         .says(&site_id)
         .says("create_before_destroy");
 

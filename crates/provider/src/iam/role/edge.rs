@@ -5,7 +5,7 @@ use std::time::Duration;
 use aws_sdk_iam::types as aws;
 
 use super::{Role, all, get};
-use crate::deferred::{Deferrable, Remote};
+use crate::deferred::{Deferrable, MARK_TAG, Remote};
 use crate::iam::{document, tags};
 use crate::lambda::edge_role;
 use crate::prelude::*;
@@ -17,16 +17,17 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub async fn warn_if_serving(name: &str, cx: &Context) {
     let cx = &cx.within(PATIENCE);
     let users = async { Role::users(&Role::look(name, cx).await?, cx).await };
-    let users = users.await.unwrap_or_default();
-    if !users.is_empty() {
+    // Each of a role's policies asks the same.
+    let users = cx.recent(&format!("users of the role {name}"), users).await;
+    if let Some(users) = users.ok().filter(|users| !users.is_empty()) {
         let detail = format!(
-            "Lambda@Edge runs as this role for: {}. Its policies go at once, before any distribution is \
-             updated, so requests that need them can fail meanwhile. Unless that is what you want, add \
+            "Lambda@Edge runs as this role for: {}. Its policies go at once, so requests that need them can \
+             fail until those distributions are updated or destroyed. If they are to keep serving, add \
              `lifecycle {{ create_before_destroy = true }}` to the role and its policies, and apply that first.",
             users.join(", ")
         );
         cx.warn(
-            format!("The role \"{name}\" loses permissions while in use"),
+            format!("The role \"{name}\" is in use, and loses permissions"),
             detail,
         );
     }
@@ -63,10 +64,7 @@ impl Deferrable for Role {
         if !trusts_the_edge(role) {
             return Ok(false);
         }
-        let is_marked = role
-            .tags
-            .iter()
-            .any(|tags| tags.contains_key(crate::deferred::MARK_TAG));
+        let is_marked = role.tags.iter().any(|tags| tags.contains_key(MARK_TAG));
         match edge_role::is_serving(role, cx).await {
             // A planned delete needs no more permissions than the official provider's does. A marked
             // role was seen serving, so a sweep that cannot look leaves it.
