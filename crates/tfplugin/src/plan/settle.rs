@@ -26,14 +26,15 @@ impl Schema {
 
     /// A data source's result, with the arguments as the configuration wrote them.
     pub fn answer(&self, config: &Value, result: &Value) -> Value {
+        let config = match self.system {
+            TypeSystem::Legacy => &with_defaults(self.body(), config),
+            TypeSystem::Exact => config,
+        };
         self.body().object(|attribute| {
             let given = config.get(attribute.name);
             let is_result =
                 attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
-            let is_defaulted = given.is_null()
-                && !attribute.default.is_null()
-                && self.system == TypeSystem::Legacy;
-            if is_result || is_defaulted {
+            if is_result {
                 result.get(attribute.name)
             } else {
                 given
@@ -119,6 +120,22 @@ impl Moment {
 /// Null, where that is no spelling of a value: after an import, or in state from before the attribute.
 fn is_yet_to_be_read(attribute: &Attribute, expected: &Value) -> bool {
     expected.is_null() && (attribute.required || attribute.computed || !attribute.default.is_null())
+}
+
+/// At any depth. What is computed stays open.
+fn with_defaults(body: &Body, object: &Value) -> Value {
+    body.object(
+        |attribute| match (attribute.nested(), object.get(attribute.name)) {
+            (Some(inner), Value::List(blocks)) => Value::List(
+                blocks
+                    .iter()
+                    .map(|block| with_defaults(inner, block))
+                    .collect(),
+            ),
+            (_, given) if attribute.computed => given.clone(),
+            (_, given) => attribute.or_default(given).clone(),
+        },
+    )
 }
 
 fn agrees(ty: &Type, planned: &Value, settled: &Value) -> bool {

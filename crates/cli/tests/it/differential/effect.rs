@@ -25,7 +25,7 @@ const MADE_UP: &[&str] = &[
 ];
 
 /// Fields that tell when and how often an object was written.
-const HISTORY: &[&str] = &["CallerReference", "ETag", "RevisionId"];
+const HISTORY: &[&str] = &["CallerReference", "ETag", "RevisionId", "creationTime"];
 
 /// Lists whose order matters. AWS treats the others as sets.
 const ORDERED: &[&str] = &[
