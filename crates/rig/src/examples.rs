@@ -116,8 +116,9 @@ impl Stack {
         })
     }
 
+    /// Zips the folder's `src`, if it has one, into `function.zip`.
     #[track_caller]
-    fn package(&self, folder: &str) {
+    pub fn package(&self, folder: &str) {
         let files = files_under(&self.folder().join(folder).join("src"));
         let entries: Vec<_> = files.iter().map(|(name, bytes)| (&**name, bytes)).collect();
         if !entries.is_empty() {

@@ -1,4 +1,6 @@
 //! Where nobody knows what AWS does, the simulator has a switch. The stories hold under each.
+//!
+//! `AWSEDGE_SWITCHES="a=1,b=2 c=3"` plays only those runs: here one with two settings, and one with one.
 
 use awsedge_rig::{Cloud, Setup, check_each};
 use awsedge_sim::{Kind, Setting, Settings};
@@ -9,8 +11,13 @@ const FAILURES: [&str; 2] = ["lambda_failing", "lambda_idle"];
 #[test]
 fn the_stories_hold_under_each_switch() {
     let settings = Settings::table().filter(|setting| !FAILURES.contains(&setting.key));
-    let switches: Vec<_> = settings.flat_map(other_values).collect();
-    check_each(&switches, |switch| play(&Cloud::with(&[switch])));
+    let runs: Vec<_> = match std::env::var("AWSEDGE_SWITCHES") {
+        Ok(chosen) => chosen.split_whitespace().map(str::to_owned).collect(),
+        Err(_) => settings.flat_map(other_values).collect(),
+    };
+    check_each(&runs, |run| {
+        play(&Cloud::with(&Vec::from_iter(run.split(','))))
+    });
 }
 
 /// Each `KEY=VALUE` that changes what happens, and not merely how long it takes.

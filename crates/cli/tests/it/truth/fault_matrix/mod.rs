@@ -33,12 +33,12 @@ const STOP: &str = "stop";
 
 #[test]
 fn examples() {
-    check(&Subject::examples(), 10);
+    check(&Subject::examples(), 6);
 }
 
 #[test]
 fn groups() {
-    check(&Subject::groups(), 2);
+    check(&Subject::groups(), 1);
 }
 
 /// One fault in one call.

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use awsedge_rig::{Example, Simulator, Stack, Story};
+use awsedge_rig::{Cli, Example, Simulator, Stack, Story};
 
 use crate::differential::GROUPS;
 use crate::differential::group::Group;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
-    Example(Story),
+    Story(Story),
+    /// Any other folder of `examples/`.
+    Example(&'static str),
     /// A group of the differential suite. Together they hold every type.
     Group(&'static str),
 }
@@ -23,7 +25,8 @@ pub enum Phase {
 
 impl Subject {
     pub fn examples() -> Vec<Self> {
-        Story::ALL.map(Self::Example).into()
+        let others = ["cleanup-role", "safe-release"].map(Self::Example);
+        [&Story::ALL.map(Self::Story)[..], &others].concat()
     }
 
     pub fn groups() -> Vec<Self> {
@@ -44,10 +47,11 @@ impl Subject {
         if let Self::Group(name) = self {
             Group::load(name).prepare(&cloud);
         }
-        cloud.stack()
+        // One example has an action, which OpenTofu lacks.
+        cloud.stack_with(Cli::terraform())
     }
 
-    /// Writes the phase's configuration. For an example, it returns that and what it should serve.
+    /// Writes the phase's configuration. For a story, it returns that and what it should serve.
     pub fn configure(self, stack: &Stack, phase: Phase) -> Option<(Example<'_>, &'static str)> {
         match (self, phase) {
             (_, Phase::Destroy) => return None,
@@ -57,8 +61,15 @@ impl Subject {
             (Self::Group(name), Phase::Update) => {
                 stack.write("main.tf", Group::load(name).config("changed"));
             }
-            (Self::Example(story), Phase::Create) => return Some((stack.load(story), "1")),
-            (Self::Example(story), Phase::Update) => {
+            (Self::Example(name), Phase::Create) => stack.copy_example(name, "."),
+            (Self::Example(_), Phase::Update) => {
+                if stack.folder().join("src").exists() {
+                    stack.edit("src/index.mjs", r#""1""#, r#""2""#);
+                    stack.package(".");
+                }
+            }
+            (Self::Story(story), Phase::Create) => return Some((stack.load(story), "1")),
+            (Self::Story(story), Phase::Update) => {
                 let example = stack.load(story);
                 example.release("2");
                 let variables = match story {
@@ -88,8 +99,8 @@ impl Phase {
 impl fmt::Display for Subject {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Example(story) => story.name(),
-            Self::Group(name) => name,
+            Self::Story(story) => story.name(),
+            Self::Example(name) | Self::Group(name) => name,
         })
     }
 }
