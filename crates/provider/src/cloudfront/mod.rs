@@ -2,15 +2,19 @@
 
 pub mod anycast_ip_list;
 mod configured;
+pub mod connection_group;
 pub mod continuous_deployment;
 mod creation;
+mod deployment;
 pub mod distribution;
 pub mod field_encryption;
 pub mod function;
+mod invalidation;
 mod item_lists;
 pub mod key_group;
 mod listing;
 mod log_delivery;
+mod monitoring_subscription;
 pub mod origin_access;
 pub mod policy;
 mod provisioning;
@@ -18,6 +22,7 @@ pub mod public_key;
 pub mod realtime_log;
 pub mod store;
 pub mod tags;
+mod tenant;
 pub mod trust_store;
 pub mod vpc_origin;
 
@@ -25,6 +30,15 @@ use crate::registry::Registry;
 
 pub fn register(registry: &mut Registry) {
     registry.listable::<distribution::Distribution>();
+    registry.data_source::<distribution::DistributionLookup>();
+    registry.resource::<distribution::MultiTenantDistribution>();
+    registry.resource::<tenant::Tenant>();
+    registry.data_source::<tenant::TenantLookup>();
+    registry.resource::<connection_group::ConnectionGroup>();
+    registry.data_source::<connection_group::ConnectionGroupLookup>();
+    registry.resource::<continuous_deployment::DeploymentPolicy>();
+    registry.resource::<monitoring_subscription::MonitoringSubscription>();
+    registry.action::<invalidation::CreateInvalidation>();
     registry.resource::<function::Function>();
     registry.resource::<function::ConnectionFunction>();
     registry.resource::<policy::CachePolicy>();

@@ -27,6 +27,7 @@ pub fn is_refusal(error: &Error) -> bool {
             )
         });
     is_held_by_function
+        || error.is("ResourceNotDisabled")
         || error.says(
             "InvalidParameterValueException",
             "because it is a replicated function",

@@ -37,6 +37,8 @@ pub static KINDS: &[Kind] = &[
 
     // CloudFront's other types
     row::<cloudfront::anycast_ip_list::AnycastIpList>("Anycast IP list", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<crate::cloudfront::connection_group::ConnectionGroup>("connection group", Marking::CloudFrontTag, Revival::WhileUnused),
+    row::<crate::cloudfront::continuous_deployment::DeploymentPolicy>("continuous deployment policy", Marking::Impossible, Revival::WhileUnused),
 
     // IAM
     row::<crate::iam::role::Role>("role", Marking::RoleTag, Revival::Anyone),

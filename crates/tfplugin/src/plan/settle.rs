@@ -75,6 +75,10 @@ impl Moment {
         if attribute.effect == Effect::Local && expected.is_known() {
             return attribute.or_default(expected).clone();
         }
+        // It may have moved by itself since the plan, which binds the apply. The next refresh shows it.
+        if self == Self::Apply && attribute.volatile && !attribute.optional && expected.is_known() {
+            return expected.clone();
+        }
         let actual = attribute.or_default(actual);
         let settled = match (attribute.nested(), actual) {
             (Some(body), Value::List(blocks)) => self.blocks(attribute, body, expected, blocks),

@@ -3,7 +3,7 @@
 use aws_sdk_cloudfront::types as aws;
 
 use super::remote::{self, Snapshot};
-use super::{deployment, edge_rules, origins};
+use super::{edge_rules, origins};
 use crate::deferred::{self, usage};
 use crate::names;
 use crate::prelude::*;
@@ -66,7 +66,7 @@ pub async fn update<F: Flavour>(this: &mut F, prior: &F, cx: &Context) -> Result
     let (before, mut wanted) = (config(prior)?, config(this)?);
     let lets_go = !usage::references(&before).is_subset(&usage::references(&wanted));
     let written = if wanted == before {
-        remote::get(this.id(), cx).await?
+        Snapshot::current(this.id(), cx).await?
     } else {
         edge_rules::check_roles(&wanted, Some(&before), cx).await?;
         // AWS sets it on a staging distribution by itself, and refuses any other value there.
@@ -96,7 +96,7 @@ async fn replace<F: Flavour>(
 ) -> Result<Snapshot> {
     let cleared = [CLEARED_BY_OMISSION, F::CLEARED_BY_OMISSION].concat();
     let attempt = || async {
-        let current = remote::get_existing(id, cx).await?;
+        let current = Snapshot::current(id, cx).await?;
         remote::put(&current, wanted.clone(), &cleared, cx).await
     };
     cx.until_current(attempt).await
@@ -106,7 +106,7 @@ async fn go_live(this: &mut impl Flavour, written: Snapshot, cx: &Context) -> Re
     this.absorb(&written);
     cx.commit();
     if this.waits() {
-        this.absorb(&deployment::wait_for(written, cx).await?);
+        this.absorb(&written.deployed(cx).await?);
     }
     cx.skip_read_back();
     Ok(())

@@ -3,9 +3,10 @@
 mod behaviors;
 mod caching;
 mod checks;
-mod deployment;
 mod edge_rules;
 mod flavour;
+mod lookup;
+mod multitenant;
 mod origins;
 mod remote;
 mod settings;
@@ -15,8 +16,12 @@ mod viewers;
 
 use aws_sdk_cloudfront::types as aws;
 
-pub use deployment::wait_until_deployed;
+pub use lookup::DistributionLookup;
+pub use multitenant::MultiTenantDistribution;
+pub use remote::{Held, wait_until_deployed};
+pub use viewers::check_certificate;
 
+use super::deployment::Deployable;
 use super::tags;
 use crate::arn::Arn;
 use crate::deferred::usage;
@@ -128,7 +133,7 @@ impl Resource for Distribution {
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.absorb(&remote::get(&self.id, cx).await?);
+        self.absorb(&Held::get(&self.id, cx).await?);
         self.tags_all = tags::read(&self.facts.arn, cx).await?;
         Ok(())
     }
@@ -147,7 +152,7 @@ impl Resource for Distribution {
         }
         let disabled = remote::disable(&self.id, cx).await?;
         if self.wait_for_deployment {
-            deployment::wait_for(disabled, cx).await?;
+            disabled.deployed(cx).await?;
         }
         Ok(())
     }
@@ -200,7 +205,7 @@ impl Flavour for Distribution {
     }
 
     fn absorb(&mut self, snapshot: &Snapshot) {
-        let (held, config) = (&snapshot.distribution, &snapshot.config);
+        let (held, config) = (&snapshot.object.distribution, &snapshot.object.config);
         self.settings = Settings::of(config);
         self.facts = Facts::of(snapshot);
         self.id.clone_from(&held.id);
@@ -238,7 +243,7 @@ impl Distribution {
 
 impl Facts {
     fn of(snapshot: &Snapshot) -> Self {
-        let held = &snapshot.distribution;
+        let held = &snapshot.object.distribution;
         let zone = match Arn::parse(&held.arn).map(|arn| arn.partition) {
             Some("aws-cn") => "Z3RFFRIM2A3IF5",
             _ => "Z2FDTNDATAQYW2",

@@ -4,52 +4,37 @@ use std::time::Duration;
 
 use aws_sdk_cloudfront::operation::create_distribution_with_tags::CreateDistributionWithTagsOutput as Created;
 use aws_sdk_cloudfront::types as aws;
+use aws_smithy_types::DateTime;
+use futures_util::future::try_join_all;
+use tokio::time::Instant;
 
-use super::deployment;
 use super::unmanaged::{Carrier, Recorder};
+use crate::cloudfront::deployment::{self, Deployable, Version};
 use crate::cloudfront::{continuous_deployment, tags};
 use crate::deferred::{self, usage};
 use crate::prelude::*;
 
-/// How long a read may miss a new distribution, or still show a deleted one.
-pub const READ_LAG: Duration = Duration::from_secs(20);
-/// The pauses before asking again for a distribution that should be there.
-const SECOND_LOOKS: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1200)];
+/// How long waiters go by one listing.
+const LISTING_AGE: Duration = Duration::from_millis(1500);
 
-/// One version of a distribution.
-#[derive(Clone)]
-pub struct Snapshot {
+pub type Snapshot = Version<Held>;
+
+/// A distribution as AWS holds it.
+pub struct Held {
+    /// Without its configuration.
     pub distribution: aws::Distribution,
     pub config: aws::DistributionConfig,
-    pub etag: String,
-    /// The ETag of the version that it replaced, if a write of ours made it.
-    pub replaced: Option<String>,
     /// The reply as it came, if it is from a read.
     xml: String,
 }
 
-pub async fn get(id: &str, cx: &Context) -> Result<Snapshot> {
-    let recorder = Recorder::default();
-    let send = || {
-        let request = cx.cloudfront().get_distribution().id(id);
-        request.customize().interceptor(recorder.clone()).send()
-    };
-    let reply = cx.call(send).await?;
-    Ok(Snapshot {
-        xml: recorder.body(),
-        ..Snapshot::new(reply.distribution, reply.e_tag)?
-    })
-}
-
-/// As [`get`], where one "not found" may only be a read that lags.
-pub async fn get_existing(id: &str, cx: &Context) -> Result<Snapshot> {
-    for pause in SECOND_LOOKS {
-        if let Some(snapshot) = get(id, cx).await.found()? {
-            return Ok(snapshot);
-        }
-        cx.sleep(pause, "a second read").await?;
+/// Waits until each of these distributions is deployed or gone.
+pub async fn wait_until_deployed(ids: &[String], cx: &Context) -> Result {
+    let mut waits = Vec::new();
+    for id in ids {
+        waits.push(async move { deployment::wait_for::<Held>(id, cx).await.found() });
     }
-    get(id, cx).await
+    try_join_all(waits).await.map(drop)
 }
 
 pub async fn create(
@@ -66,7 +51,7 @@ pub async fn create(
     let reply = cx
         .create(|| request.clone().send(), || find_created(&config, cx))
         .await?;
-    Snapshot::new(reply.distribution, reply.e_tag)
+    Version::new(Held::new(reply.distribution, String::new()), reply.e_tag)
 }
 
 /// Replaces the version `current`. Elements that `config` lacks stay, unless `cleared` names them.
@@ -76,17 +61,13 @@ pub async fn put(
     cleared: &[&'static str],
     cx: &Context,
 ) -> Result<Snapshot> {
-    config
-        .caller_reference
-        .clone_from(&current.config.caller_reference);
+    let held = &current.object;
+    config.caller_reference = held.config.caller_reference.clone();
     // A header that was set outside Terraform is as secret as ours.
-    cx.progress().secrets.extend(current.header_values());
-    let carrier = Carrier::new(&current.xml, cleared);
-    let request = cx.cloudfront().update_distribution();
-    let request = request
-        .id(&current.distribution.id)
-        .if_match(&current.etag)
-        .distribution_config(config);
+    cx.progress().secrets.extend(held.header_values());
+    let carrier = Carrier::new(&held.xml, cleared);
+    let request = cx.cloudfront().update_distribution().id(held.id());
+    let request = request.if_match(&current.etag).distribution_config(config);
     let send = || {
         let request = request.clone().customize();
         request.interceptor(carrier.clone()).send()
@@ -99,27 +80,23 @@ pub async fn put(
             error
         }
     })?;
-    Ok(Snapshot {
-        replaced: Some(current.etag.clone()),
-        ..Snapshot::new(reply.distribution, reply.e_tag)?
-    })
+    current.successor(Held::new(reply.distribution, String::new()), reply.e_tag)
 }
 
 /// Gives the disabled version, which may still be deploying.
 pub async fn disable(id: &str, cx: &Context) -> Result<Snapshot> {
     let attempt = || async {
-        let mut current = get_existing(id, cx).await?;
-        let policy = current.config.continuous_deployment_policy_id();
-        if let Some(policy) = policy.filter(|id| !id.is_empty())
+        let mut current = Snapshot::current(id, cx).await?;
+        if let Some(policy) = current.object.deployment_policy()
             && continuous_deployment::disable(policy, cx).await.found()? == Some(true)
         {
             // Until that is deployed, viewers may still be sent to the staging distribution.
-            current = deployment::wait_for(get(id, cx).await?, cx).await?;
+            current = deployment::wait_for(id, cx).await?;
         }
-        if !current.config.enabled {
+        if !current.object.config.enabled {
             return Ok(current);
         }
-        let mut config = current.config.clone();
+        let mut config = current.object.config.clone();
         config.enabled = false;
         put(&current, config, &[], cx).await
     };
@@ -128,38 +105,63 @@ pub async fn disable(id: &str, cx: &Context) -> Result<Snapshot> {
 
 pub async fn delete(id: &str, cx: &Context) -> Result {
     let attempt = || async {
-        let deployed = deployment::wait_for(disable(id, cx).await?, cx).await?;
+        let disabled = disable(id, cx).await?.deployed(cx).await?;
         let request = cx.cloudfront().delete_distribution().id(id);
-        let request = request.if_match(deployed.etag);
+        let request = request.if_match(disabled.etag);
         cx.call(|| request.clone().send()).await.found()
     };
     cx.until_current(attempt).await?;
-    let poll = || async {
-        Ok(match get(id, cx).await.found()? {
-            Some(_) => Status::waiting("still shown"),
-            None => Status::Done(()),
-        })
-    };
-    // It is deleted whatever these reads say. They only spare what it used a refused delete.
-    let what = format!("the distribution {id} to go");
-    _ = cx
-        .within(READ_LAG)
-        .wait(Pace::CLOUDFRONT, &what, poll)
-        .await;
+    deployment::wait_until_gone::<Held>(id, cx).await;
     deferred::finish(cx).await;
     Ok(())
 }
 
-impl Snapshot {
-    fn new(distribution: Option<aws::Distribution>, etag: Option<String>) -> Result<Self> {
-        let mut distribution = distribution.ok_or_else(|| Error::incomplete("the distribution"))?;
-        let config = distribution.distribution_config.take();
-        Ok(Self {
-            config: config.ok_or_else(|| Error::incomplete("the distribution's configuration"))?,
-            etag: etag.ok_or_else(|| Error::incomplete("the distribution's ETag"))?,
+impl Deployable for Held {
+    const NOUN: &str = "distribution";
+
+    async fn get(id: &str, cx: &Context) -> Result<Snapshot> {
+        let recorder = Recorder::default();
+        let send = || {
+            let request = cx.cloudfront().get_distribution().id(id);
+            request.customize().interceptor(recorder.clone()).send()
+        };
+        let reply = cx.call(send).await?;
+        Version::new(Self::new(reply.distribution, recorder.body()), reply.e_tag)
+    }
+
+    fn id(&self) -> &str {
+        &self.distribution.id
+    }
+
+    fn status(&self) -> &str {
+        &self.distribution.status
+    }
+
+    fn modified(&self) -> Option<DateTime> {
+        Some(self.distribution.last_modified_time)
+    }
+
+    async fn is_listed_as_deploying(id: &str, cx: &Context) -> Result<bool> {
+        let now = Instant::now();
+        let since = now.checked_sub(LISTING_AGE).unwrap_or(now);
+        let listed = usage::distributions_since(since, cx).await?;
+        Ok(listed.iter().any(|each| each.id == id && each.is_deploying))
+    }
+}
+
+impl Held {
+    /// The continuous deployment policy that it is the primary or the staging distribution of.
+    pub fn deployment_policy(&self) -> Option<&str> {
+        let id = self.config.continuous_deployment_policy_id();
+        id.filter(|id| !id.is_empty())
+    }
+
+    fn new(distribution: Option<aws::Distribution>, xml: String) -> Option<Self> {
+        let mut distribution = distribution?;
+        Some(Self {
+            config: distribution.distribution_config.take()?,
             distribution,
-            replaced: None,
-            xml: String::new(),
+            xml,
         })
     }
 
@@ -181,13 +183,13 @@ async fn find_created(config: &aws::DistributionConfig, cx: &Context) -> Result<
     candidates.retain(|each| origin_ids(each.origins()) == origin_ids(config.origins()));
     candidates.sort_by_key(|each| std::cmp::Reverse(each.last_modified_time));
     for candidate in candidates {
-        let found = get(&candidate.id, cx).await.found()?;
-        if let Some(mut ours) =
-            found.filter(|x| x.config.caller_reference == config.caller_reference)
+        if let Some(found) = Held::get(&candidate.id, cx).await.found()?
+            && found.object.config.caller_reference == config.caller_reference
         {
-            ours.distribution.distribution_config = Some(ours.config);
-            let reply = Created::builder().distribution(ours.distribution);
-            return Ok(Some(reply.e_tag(ours.etag).build()));
+            let mut ours = found.object.distribution;
+            ours.distribution_config = Some(found.object.config);
+            let reply = Created::builder().distribution(ours).e_tag(found.etag);
+            return Ok(Some(reply.build()));
         }
     }
     Ok(None)
