@@ -9,6 +9,7 @@ pub mod configs;
 mod cloudfront_parts;
 mod command;
 mod differential;
+mod distributions;
 mod documents;
 mod function;
 mod harness;

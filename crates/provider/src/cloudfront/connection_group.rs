@@ -68,7 +68,11 @@ pub struct ConnectionGroupLookup {
     /// The name that tenants' domains point at.
     #[tf(optional, computed)]
     routing_endpoint: String,
-    #[tf(flatten, computed, except(id, routing_endpoint, tags_all, wait_for_deployment))]
+    #[tf(
+        flatten,
+        computed,
+        except(id, routing_endpoint, tags_all, wait_for_deployment)
+    )]
     group: ConnectionGroup,
     /// Its tags.
     #[tf(computed)]
@@ -339,7 +343,10 @@ async fn summaries(cx: &Context) -> Result<Vec<aws::ConnectionGroupSummary>> {
     let page = |marker| async move {
         let request = cx.cloudfront().list_connection_groups().set_marker(marker);
         let reply = cx.call(|| request.clone().send()).await?;
-        Ok((reply.connection_groups.unwrap_or_default(), reply.next_marker))
+        Ok((
+            reply.connection_groups.unwrap_or_default(),
+            reply.next_marker,
+        ))
     };
     cx.pages(page).await
 }

@@ -132,7 +132,11 @@ impl Resource for DeploymentPolicy {
         let request = request.set_continuous_deployment_policy_config(self.settings.to_aws()?);
         let recover = || async {
             let made = self.find_by_staging(cx).await?;
-            Ok(made.map(|made| Created::builder().continuous_deployment_policy(made).build()))
+            Ok(made.map(|made| {
+                Created::builder()
+                    .continuous_deployment_policy(made)
+                    .build()
+            }))
         };
         let reply = cx.create(|| request.clone().send(), recover).await?;
         let made = reply.continuous_deployment_policy;

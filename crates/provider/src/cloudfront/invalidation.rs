@@ -47,7 +47,10 @@ impl Action for CreateInvalidation {
         let what = format!("the invalidation {id} of {distribution}");
         progress(format!("Waiting for {what}"));
         let request = cx.cloudfront().get_invalidation();
-        let (request, started) = (request.distribution_id(distribution).id(&id), Instant::now());
+        let (request, started) = (
+            request.distribution_id(distribution).id(&id),
+            Instant::now(),
+        );
         let poll = || async {
             let shown = match cx.call(|| request.clone().send()).await {
                 Err(error) if error.is_not_found() && started.elapsed() < READ_LAG => None,
@@ -76,6 +79,8 @@ impl CreateInvalidation {
             .distribution_id(&self.distribution_id)
             .invalidation_batch(batch);
         let made = cx.call(|| request.clone().send()).await?.invalidation;
-        Ok(made.ok_or_else(|| Error::incomplete("the invalidation"))?.id)
+        Ok(made
+            .ok_or_else(|| Error::incomplete("the invalidation"))?
+            .id)
     }
 }

@@ -37,6 +37,7 @@ macro_rules! groups {
 
 groups! {
     cloudfront_parts,
+    distribution,
     function,
     lambda,
     surroundings,

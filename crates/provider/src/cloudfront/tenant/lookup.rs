@@ -22,7 +22,11 @@ pub struct TenantLookup {
     /// One of its domains.
     #[tf(optional)]
     domain: String,
-    #[tf(flatten, computed, except(id, arn, name, domain, parameter, tags_all, wait_for_deployment))]
+    #[tf(
+        flatten,
+        computed,
+        except(id, arn, name, domain, parameter, tags_all, wait_for_deployment)
+    )]
     tenant: Tenant,
     /// The domains that it serves.
     #[tf(computed)]

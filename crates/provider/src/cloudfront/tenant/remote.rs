@@ -178,7 +178,9 @@ async fn issued_certificate(id: &str, cx: &Context) -> Result<Option<String>> {
             return Ok(Status::Done(None));
         };
         match details.certificate_status {
-            Some(aws::ManagedCertificateStatus::Issued) => Ok(Status::Done(details.certificate_arn)),
+            Some(aws::ManagedCertificateStatus::Issued) => {
+                Ok(Status::Done(details.certificate_arn))
+            }
             Some(aws::ManagedCertificateStatus::PendingValidation) | None => Ok(Status::waiting(
                 "pending validation, for which each domain's DNS must point at CloudFront or serve its token",
             )),

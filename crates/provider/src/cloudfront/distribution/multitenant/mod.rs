@@ -23,7 +23,11 @@ pub struct MultiTenantDistribution {
     #[tf(flatten, computed_defaults)]
     settings: Settings,
     /// Accepted for the official provider's sake. It sets nothing.
-    #[tf(block, local, deprecated = "It sets nothing and shows nothing. Remove it.")]
+    #[tf(
+        block,
+        local,
+        deprecated = "It sets nothing and shows nothing. Remove it."
+    )]
     active_trusted_key_groups: Vec<Unfilled>,
     /// All its tags, the provider's defaults among them.
     #[tf(computed, label)]
