@@ -1,11 +1,13 @@
 //! `aws_cloudfront_connection_group`, and its data source.
 
-use aws_sdk_cloudfront::operation::create_connection_group::CreateConnectionGroupOutput as Created;
 use aws_sdk_cloudfront::operation::update_connection_group::builders::UpdateConnectionGroupFluentBuilder as Update;
 use aws_sdk_cloudfront::types as aws;
 use aws_smithy_types::DateTime;
+use futures_util::TryFutureExt;
 
+use super::creation::{self, Named};
 use super::deployment::{Deployable, Version};
+use super::listing::list_all;
 use super::{tags, tenant};
 use crate::deferred::{self, Deferrable, Remote};
 use crate::log;
@@ -103,25 +105,26 @@ impl Resource for ConnectionGroup {
         .minutes(90);
 
     async fn create(&mut self, cx: &Context) -> Result {
-        if let Some(namesake) = Self::look(&self.name, cx).await.found()?
-            && let Some(revived) = deferred::claim::<Self>(&namesake.id, None, cx).await?
-        {
-            return self.take_over(revived, cx).await;
-        }
-        let tags = Some(tags::to_aws(&self.tags_all)?).filter(|_| !self.tags_all.is_empty());
         let request = (cx.cloudfront().create_connection_group())
             .name(&self.name)
             .enabled(self.enabled)
             .ipv6_enabled(self.ipv6_enabled)
             .set_anycast_ip_list_id(self.anycast_ip_list_id.clone())
-            .set_tags(tags);
-        let recover = || async {
-            let made = aws::ConnectionGroup::get(&self.name, cx).await?;
-            let reply = Created::builder().connection_group(made.object);
-            Ok(Some(reply.e_tag(made.etag).build()))
+            .set_tags(tags::for_create(&self.tags_all)?);
+        let send = || {
+            request
+                .clone()
+                .send()
+                .map_ok(|reply| reply.connection_group?.id)
         };
-        let reply = cx.create(|| request.clone().send(), recover).await?;
-        let written = Version::new(reply.connection_group, reply.e_tag)?;
+        let made = creation::create(self, send, cx).await?;
+        self.id.clone_from(&made.id);
+        cx.commit();
+        let written = match made.revived {
+            Some(_) => self.send_update(cx).await?,
+            None => Snapshot::current(&self.id, cx).await?,
+        };
+        made.retag(&self.tags_all, cx).await?;
         self.go_live(written, cx).await
     }
 
@@ -164,6 +167,12 @@ impl Resource for ConnectionGroup {
             id: id.to_owned(),
             ..Self::default()
         })
+    }
+}
+
+impl Named for ConnectionGroup {
+    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
+        Self::look(&self.name, cx).await.found()
     }
 }
 
@@ -260,16 +269,6 @@ impl Deployable for aws::ConnectionGroup {
 }
 
 impl ConnectionGroup {
-    async fn take_over(&mut self, revived: Remote, cx: &Context) -> Result {
-        (self.id, self.arn) = (revived.id, revived.arn);
-        cx.commit();
-        let written = self.send_update(cx).await?;
-        let held = tags::read(&self.arn, cx).await?;
-        let change = TagChange::between(&cx.session.tagging.visible(held), &self.tags_all);
-        tags::change(&self.arn, &change, cx).await?;
-        self.go_live(written, cx).await
-    }
-
     async fn send_update(&self, cx: &Context) -> Result<Snapshot> {
         let attempt = || async {
             let current = Snapshot::current(&self.id, cx).await?;
@@ -340,13 +339,9 @@ async fn tenants(id: &str, cx: &Context) -> Result<Vec<String>> {
 }
 
 async fn summaries(cx: &Context) -> Result<Vec<aws::ConnectionGroupSummary>> {
-    let page = |marker| async move {
-        let request = cx.cloudfront().list_connection_groups().set_marker(marker);
-        let reply = cx.call(|| request.clone().send()).await?;
-        Ok((
-            reply.connection_groups.unwrap_or_default(),
-            reply.next_marker,
-        ))
-    };
-    cx.pages(page).await
+    list_all!(
+        cx,
+        cx.cloudfront().list_connection_groups(),
+        reply.connection_groups
+    )
 }

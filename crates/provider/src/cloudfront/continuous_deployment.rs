@@ -1,10 +1,12 @@
 //! `aws_cloudfront_continuous_deployment_policy`.
 
-use aws_sdk_cloudfront::operation::create_continuous_deployment_policy::CreateContinuousDeploymentPolicyOutput as Created;
 use aws_sdk_cloudfront::types as aws;
+use futures_util::TryFutureExt;
 
+use super::creation::{self, Named};
 use super::deployment::Deployable;
 use super::distribution::{Held, wait_until_deployed};
+use super::listing::list_all;
 use crate::arn::{self, Arn};
 use crate::deferred::{self, Deferrable, Remote, usage};
 use crate::prelude::*;
@@ -123,24 +125,13 @@ impl Resource for DeploymentPolicy {
     const SPEC: Spec = Spec::exact("aws_cloudfront_continuous_deployment_policy").minutes(90);
 
     async fn create(&mut self, cx: &Context) -> Result {
-        // A staging distribution has at most one policy, so its name tells ours from others.
-        if let Some(other) = self.find_by_staging(cx).await? {
-            let what = "a continuous deployment policy for that staging distribution";
-            return Err(Error::taken(what, other.id));
-        }
         let request = cx.cloudfront().create_continuous_deployment_policy();
         let request = request.set_continuous_deployment_policy_config(self.settings.to_aws()?);
-        let recover = || async {
-            let made = self.find_by_staging(cx).await?;
-            Ok(made.map(|made| {
-                Created::builder()
-                    .continuous_deployment_policy(made)
-                    .build()
-            }))
+        let send = || {
+            let sent = request.clone().send();
+            sent.map_ok(|reply| Some(reply.continuous_deployment_policy?.id))
         };
-        let reply = cx.create(|| request.clone().send(), recover).await?;
-        let made = reply.continuous_deployment_policy;
-        self.id = made.ok_or_else(|| Error::incomplete("the policy"))?.id;
+        self.id = creation::create(self, send, cx).await?.id;
         Ok(())
     }
 
@@ -170,10 +161,10 @@ impl Resource for DeploymentPolicy {
         }
         cx.commit();
         // The change reaches viewers through its distributions, which AWS may deploy again.
-        let listed = match usage::distributions(cx).await {
-            Err(error) if error.is_denied() => return Ok(()),
-            listed => listed?,
-        };
+        let listed = usage::distributions(cx)
+            .await
+            .permitted()?
+            .unwrap_or_default();
         let deploying = listed.iter().filter(|each| each.is_deploying);
         let ids = deploying.map(|each| each.id.clone()).collect();
         wait_until_deployed(&with_policy(&self.id, ids, cx).await?, cx).await
@@ -218,24 +209,21 @@ impl Deferrable for DeploymentPolicy {
     }
 }
 
-impl DeploymentPolicy {
-    async fn find_by_staging(
-        &self,
-        cx: &Context,
-    ) -> Result<Option<aws::ContinuousDeploymentPolicy>> {
-        let page = |marker| async move {
-            let request = cx.cloudfront().list_continuous_deployment_policies();
-            let request = request.set_marker(marker);
-            let reply = cx.call(|| request.clone().send()).await?;
-            let list = reply.continuous_deployment_policy_list;
-            let list = list.ok_or_else(|| Error::incomplete("the list of policies"))?;
-            Ok((list.items.unwrap_or_default(), list.next_marker))
-        };
-        let summaries = cx.pages(page).await?.into_iter();
-        let mut policies = summaries.filter_map(|each| each.continuous_deployment_policy);
-        Ok(policies.find(|policy| {
+impl Named for DeploymentPolicy {
+    /// A staging distribution has at most one policy, so its domain serves as the policy's name.
+    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
+        let request = cx.cloudfront().list_continuous_deployment_policies();
+        let summaries = list_all!(cx, request, reply.continuous_deployment_policy_list.items)?;
+        let mut policies = summaries
+            .into_iter()
+            .filter_map(|each| each.continuous_deployment_policy);
+        let found = policies.find(|policy| {
             let held = Settings::from_aws(policy.continuous_deployment_policy_config());
             held.staging_distribution_dns_names == self.settings.staging_distribution_dns_names
+        });
+        Ok(found.map(|policy| Remote {
+            id: policy.id,
+            ..Remote::default()
         }))
     }
 }

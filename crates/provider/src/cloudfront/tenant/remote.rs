@@ -7,6 +7,7 @@ use aws_smithy_types::DateTime;
 
 use super::Tenant;
 use crate::cloudfront::deployment::{Deployable, Version};
+use crate::cloudfront::listing::list_all;
 use crate::cloudfront::tags;
 use crate::prelude::*;
 use crate::wire::Built;
@@ -19,14 +20,12 @@ pub async fn ids(
     cx: &Context,
 ) -> Result<Vec<String>> {
     let request = cx.cloudfront().list_distribution_tenants();
-    let request = &request.association_filter(filter);
-    let page = |marker: Option<String>| async move {
-        let send = || request.clone().set_marker(marker.clone()).send();
-        let reply = cx.call(send).await?;
-        let tenants = reply.distribution_tenant_list.into_iter().flatten();
-        Ok((tenants.map(|each| each.id).collect(), reply.next_marker))
-    };
-    cx.pages(page).await
+    let tenants = list_all!(
+        cx,
+        request.association_filter(filter),
+        reply.distribution_tenant_list
+    )?;
+    Ok(tenants.into_iter().map(|each| each.id).collect())
 }
 
 pub async fn disable_and_delete(id: &str, cx: &Context) -> Result {
@@ -67,7 +66,6 @@ impl Tenant {
             return Err(Error::taken(what, Deployable::id(&other.object)));
         }
         let group = Some(self.connection_group_id.clone()).filter(|id| !id.is_empty());
-        let tags = Some(tags::to_aws(&self.tags_all)?).filter(|_| !self.tags_all.is_empty());
         let request = (cx.cloudfront().create_distribution_tenant())
             .name(&self.name)
             .distribution_id(&self.distribution_id)
@@ -77,7 +75,7 @@ impl Tenant {
             .set_parameters(self.parameter.to_aws()?)
             .set_customizations(self.customizations.to_aws()?)
             .set_managed_certificate_request(self.managed_certificate_request.to_aws()?)
-            .set_tags(tags);
+            .set_tags(tags::for_create(&self.tags_all)?);
         let recover = || async {
             let made = find().await?;
             let reply = Created::builder().distribution_tenant(made.object);
