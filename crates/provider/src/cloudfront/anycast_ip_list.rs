@@ -130,6 +130,7 @@ impl Deferrable for AnycastIpList {
         let remotes = listed.into_iter().map(|each| Remote {
             id: each.id,
             name: each.name,
+            arn: each.arn,
             ..Remote::default()
         });
         Ok(remotes.collect())

@@ -31,6 +31,9 @@ pub trait Configured: Calls {
         ""
     }
 
+    /// Rules that span attributes.
+    fn check_together(_config: &View<Self>, _report: &Report) {}
+
     /// Before a create: makes up what the user need not give.
     fn prepare(&mut self) {}
 
@@ -252,6 +255,10 @@ macro_rules! configured {
 
             impl Resource for $type {
                 const SPEC: Spec = Spec::legacy(Self::TYPE_NAME);
+
+                fn check(config: &View<Self>, report: &Report) {
+                    Self::check_together(config, report);
+                }
 
                 async fn create(&mut self, cx: &Context) -> Result {
                     self.prepare();

@@ -2,7 +2,7 @@
 
 use aws_sdk_cloudfront::types as aws;
 
-use super::item_lists::{is_empty, items_block, unless_empty};
+use super::item_lists::{is_empty, items_block, unless_void};
 use crate::cloudfront::configured::{Configured, arn_of, configured, entry, used_through};
 use crate::cloudfront::listing::list_all;
 use crate::deferred::Remote;
@@ -232,7 +232,7 @@ struct ByQuery {
     forward_when_query_arg_profile_is_unknown: bool,
     /// The query parameters.
     #[tf(block, void_if = is_empty::<QueryArguments>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     query_arg_profiles: Option<QueryArguments>,
 }
 

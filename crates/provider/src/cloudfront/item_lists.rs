@@ -26,7 +26,7 @@ pub fn is_empty<T: Default + PartialEq>(block: &T) -> bool {
 }
 
 /// For `#[wire(with)]`: a block that holds nothing is neither sent nor read.
-pub mod unless_empty {
+pub mod unless_void {
     use crate::wire::{Built, FromAws, ToAws};
 
     pub fn to_aws<A, T: ToAws<A> + Default + PartialEq>(block: &Option<T>) -> Built<Option<A>> {

@@ -15,7 +15,7 @@ use crate::{names, spelling};
 #[wire(aws::PublicKeyConfig)]
 pub struct PublicKey {
     /// Its name, unique in the account. By default one is made up.
-    #[tf(optional, computed, replace, conflicts(name_prefix))]
+    #[tf(optional, computed, replace)]
     name: String,
     /// The start of a unique name. With this, a new key can replace one that is in use.
     #[tf(optional, computed, replace)]
@@ -69,6 +69,14 @@ impl Configured for PublicKey {
 
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn check_together(config: &View<Self>, report: &Report) {
+        names::check_choice(
+            &config.get(Self::NAME),
+            &config.get(Self::NAME_PREFIX),
+            report,
+        );
     }
 
     fn prepare(&mut self) {

@@ -181,6 +181,7 @@ impl Deferrable for TrustStore {
         let remotes = listed.into_iter().map(|each| Remote {
             id: each.id,
             name: each.name,
+            arn: each.arn,
             ..Remote::default()
         });
         Ok(remotes.collect())

@@ -177,6 +177,7 @@ impl Deferrable for VpcOrigin {
         let remotes = listed.into_iter().map(|each| Remote {
             id: each.id,
             name: each.name,
+            arn: each.arn,
             ..Remote::default()
         });
         Ok(remotes.collect())

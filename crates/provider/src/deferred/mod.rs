@@ -6,6 +6,7 @@ mod kinds;
 mod mark;
 mod revive;
 mod sweep;
+mod tag_index;
 pub mod usage;
 
 use std::future::ready;
@@ -16,6 +17,7 @@ pub use delete::delete;
 pub use mark::{MARK_TAG, fingerprint};
 pub use revive::{claim, note_unmarked, notice_mark, outlast_sweeps, unmark};
 pub use sweep::{Fate, Marked, Outcome, Sweep, finish, sweep_once};
+pub use tag_index::tagged;
 
 use crate::prelude::*;
 

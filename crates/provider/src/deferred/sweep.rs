@@ -7,10 +7,10 @@ use futures_util::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::Remote;
 use super::delete::is_refusal;
 use super::kinds::{KINDS, Kind, Marking};
 use super::revive::TAG_TRUSTED;
+use super::{Remote, tag_index};
 use crate::log;
 use crate::prelude::*;
 
@@ -77,7 +77,7 @@ async fn within_apply(cx: &Context) {
     let work = async {
         let (sweep, cx) = (Sweep::default(), cx.within(PATIENCE));
         let search = if cx.session.settings.sweep_on_apply {
-            Search::Account
+            Search::Indexed
         } else {
             Search::Ledger
         };
@@ -121,6 +121,8 @@ async fn within_apply(cx: &Context) {
 #[derive(Clone, Copy, PartialEq)]
 enum Search {
     Account,
+    /// The account, at a cost that does not grow with its objects.
+    Indexed,
     /// Only what this process marked.
     Ledger,
 }
@@ -177,7 +179,7 @@ impl Sweep {
         let (mut marked, mut problems) = (Vec::new(), Vec::new());
         // A listing may lag behind a mark that was only just written.
         let mut ids = BTreeSet::from_iter(cx.session.ledger.marked_here(kind.type_name));
-        if search == Search::Account {
+        if search != Search::Ledger {
             let candidates = (kind.candidates)(cx)
                 .await
                 .map_err(|error| problems.push(error));
@@ -191,7 +193,11 @@ impl Sweep {
                     .as_ref()
                     .is_none_or(|names| names.matches(remote.label()))
             };
-            let candidates = candidates.unwrap_or_default().into_iter();
+            let mut candidates = candidates.unwrap_or_default();
+            if search == Search::Indexed && kind.marking == Marking::CloudFrontTag {
+                candidates = tag_index::narrow(candidates, cx).await;
+            }
+            let candidates = candidates.into_iter();
             ids.extend(
                 candidates
                     .filter(|each| wanted(each) && may_be_marked(each))

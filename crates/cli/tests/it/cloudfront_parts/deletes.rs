@@ -2,7 +2,9 @@
 
 use awsedge_rig::{Cloud, Stack, watching};
 
-use super::{FIRST_KEY, SECOND_KEY, USE_CACHE_POLICY, cache_policy, held, served_mark};
+use super::{
+    FIRST_KEY, SECOND_KEY, USE_CACHE_POLICY, cache_policy, count_calls, held, served_mark,
+};
 use crate::aws::{call, cloudfront};
 use crate::configs::{
     DOMAIN, HEADERS, HEADERS_ASSOCIATION, SITE, headers_function, site, site_with,
@@ -122,6 +124,26 @@ fn another_teams_distribution_keeps_what_it_uses() {
 
     theirs.destroy();
     cloud.assert_empty();
+}
+
+#[test]
+fn a_later_apply_finds_a_mark_without_asking_each_function() {
+    let cloud = Cloud::start();
+    let (ours, mut theirs) = (cloud.stack(), cloud.stack());
+    let many =
+        headers_function("one", "count = 8").replace(r#"= "headers""#, r#"= "f${count.index}""#);
+    cloud.stack().apply(&many);
+    lend(&ours, &theirs);
+    ours.destroy();
+    theirs.set_env("AWSEDGE_SWEEP_ON_APPLY", "false");
+    theirs.destroy();
+    assert_eq!(marks(&cloud), 2);
+
+    cloud.clear_calls();
+    ours.apply(r#"resource "aws_cloudfront_origin_access_identity" "any" {}"#)
+        .says(r#"CloudFront Function "headers""#);
+    assert_eq!(marks(&cloud), 0);
+    assert!(count_calls(&cloud, "ListTagsForResource") < 8);
 }
 
 #[test]

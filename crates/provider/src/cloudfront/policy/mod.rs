@@ -13,7 +13,7 @@ pub use lookup::{CachePolicyLookup, OriginRequestPolicyLookup, ResponseHeadersPo
 pub use origin_request::OriginRequestPolicy;
 pub use response_headers::ResponseHeadersPolicy;
 
-use super::item_lists::{is_empty, items_block, unless_empty};
+use super::item_lists::{is_empty, items_block, unless_void};
 use crate::prelude::*;
 
 /// A list of names.
@@ -42,7 +42,7 @@ struct Cookies {
     cookie_behavior: String,
     /// The cookies that `whitelist` takes, or that `allExcept` leaves.
     #[tf(block, void_if = is_empty::<Names>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     cookies: Option<Names>,
 }
 
@@ -54,7 +54,7 @@ struct Headers {
     header_behavior: String,
     /// The headers that the behavior takes, or that `allExcept` leaves.
     #[tf(block, void_if = is_empty::<Names>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     headers: Option<Names>,
 }
 
@@ -69,6 +69,6 @@ struct QueryStrings {
     query_string_behavior: String,
     /// The parameters that `whitelist` takes, or that `allExcept` leaves.
     #[tf(block, void_if = is_empty::<Names>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     query_strings: Option<Names>,
 }

@@ -5,7 +5,7 @@ use aws_sdk_cloudfront::types as aws;
 use super::Names;
 use super::security_headers::{self, SecurityHeaders};
 use crate::cloudfront::configured::{Configured, arn_of, configured, entry};
-use crate::cloudfront::item_lists::{is_empty, items_block, unless_empty};
+use crate::cloudfront::item_lists::{is_empty, items_block, unless_void};
 use crate::cloudfront::listing::list_all;
 use crate::deferred::Remote;
 use crate::prelude::*;
@@ -25,15 +25,15 @@ pub struct ResponseHeadersPolicy {
     cors_config: Option<Cors>,
     /// Headers of your own.
     #[tf(block, void_if = is_empty::<CustomHeaders>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     custom_headers_config: Option<CustomHeaders>,
     /// The origin's headers that viewers must not get.
     #[tf(block, void_if = is_empty::<RemovedHeaders>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     remove_headers_config: Option<RemovedHeaders>,
     /// The headers that tell browsers to be strict.
     #[tf(block, void_if = is_empty::<SecurityHeaders>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     security_headers_config: Option<SecurityHeaders>,
     /// The `Server-Timing` header.
     #[tf(block)]
@@ -113,7 +113,7 @@ struct Cors {
     access_control_allow_origins: Names,
     /// The response headers that scripts may read.
     #[tf(block, void_if = is_empty::<Names>)]
-    #[wire(with = unless_empty)]
+    #[wire(with = unless_void)]
     access_control_expose_headers: Option<Names>,
     /// Seconds for which a browser may keep a preflight response.
     #[tf(optional)]

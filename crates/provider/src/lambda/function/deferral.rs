@@ -1,10 +1,9 @@
 //! Deleting a function, now or once Lambda@Edge lets go of it.
 
-use aws_sdk_resourcegroupstagging::types::TagFilter;
 use jiff::Timestamp;
 
 use super::{Function, read, rollout, schedule};
-use crate::deferred::{self, Deferrable, MARK_TAG, Remote, usage};
+use crate::deferred::{self, Deferrable, Remote, usage};
 use crate::lambda::reference::FunctionRef;
 use crate::lambda::{EDGE_REGION, edge_role};
 use crate::prelude::*;
@@ -119,7 +118,7 @@ impl Deferrable for Function {
             return Ok(Vec::new());
         }
         let cx = &cx.in_region(EDGE_REGION);
-        let arns = match tagged(cx).await {
+        let arns = match deferred::tagged("lambda:function", cx).await {
             Ok(arns) => arns,
             Err(error) => {
                 log::info(format_args!("looking at each function for marks. {error}"));
@@ -177,24 +176,4 @@ fn remote(arn: &str) -> Remote {
         arn: arn.to_owned(),
         ..Remote::default()
     }
-}
-
-/// The ARNs of the functions that have a mark's key, in one call however many functions there are.
-async fn tagged(cx: &Context) -> Result<Vec<String>> {
-    let page = |token| async move {
-        let request = (cx.tagging().get_resources())
-            .resource_type_filters("lambda:function")
-            .tag_filters(TagFilter::builder().key(MARK_TAG).build())
-            .set_pagination_token(token);
-        let reply = cx.call(|| request.clone().send()).await?;
-        let found = reply
-            .resource_tag_mapping_list
-            .unwrap_or_default()
-            .into_iter();
-        Ok((
-            found.filter_map(|each| each.resource_arn).collect(),
-            reply.pagination_token,
-        ))
-    };
-    cx.pages(page).await
 }
