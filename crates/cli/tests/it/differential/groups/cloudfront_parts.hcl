@@ -6,6 +6,8 @@
 #! unread aws_cloudfront_trust_store ca_certificates_bundle_source
 #! import aws_s3_object {bucket}/{key}
 #! unread aws_s3_object content
+#! differs .AnycastIps[ -- AWS picks the addresses
+#! differs ConnectionFunctionConfig.KeyValueStoreAssociations: {"Quantity":"0"} -> null -- we leave out an empty list
 
 locals {
   first_key   = "-----BEGIN PUBLIC KEY-----\nMIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEArJv52znB1R18VnrEO43i\nfo9kKeli3pY4EQTjMv7rSNvojrVpve3gb07co6oMK17hVdEbxvgauyko9lVmZLQP\nTU1/RjCFg7H9QbNmzp0ww80cVteI6kLtuS7Rm6A8ahJJmohd4qrPqQy9xwiP5Krv\nxf0V84G6vS36bWGEaGejjhGwsnwfIhPGUDuzJPvnXWGPJVI0hhnEP1ZC8WWqAIhv\nVQ5SLxaAj1gpKQ4Asd+ogzsxt+mZqcGOeBWqfpyStJkWa1FPDWUbapIkTBfwy2lT\nDPPHCKrd+CvLUxzJIgTgq3nhjlYEEhhBB1neErxKTMkDmhJ4UbOkMBEjSFMeR1ad\nBQIDAQAB\n-----END PUBLIC KEY-----\n"
@@ -197,7 +199,7 @@ resource "aws_cloudfront_response_headers_policy" "response" {
     }
     strict_transport_security {
       access_control_max_age_sec = 600 # full
-      access_control_max_age_sec = 0 # changed
+      access_control_max_age_sec = 60 # changed
       include_subdomains         = true # full
       preload                    = true # full
       override                   = true
