@@ -69,7 +69,7 @@ pub async fn update<F: Flavour>(this: &mut F, prior: &F, cx: &Context) -> Result
         Snapshot::current(this.id(), cx).await?
     } else {
         edge_rules::check_roles(&wanted, Some(&before), cx).await?;
-        // AWS sets it on a staging distribution by itself, and refuses any other value there.
+        // Left out, it stays as AWS has it, which may be newer than state.
         if wanted.continuous_deployment_policy_id == before.continuous_deployment_policy_id {
             wanted.continuous_deployment_policy_id = None;
         }

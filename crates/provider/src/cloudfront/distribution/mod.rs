@@ -15,6 +15,7 @@ mod unmanaged;
 mod viewers;
 
 use aws_sdk_cloudfront::types as aws;
+use tfplugin::Field;
 
 pub use lookup::DistributionLookup;
 pub use multitenant::MultiTenantDistribution;
@@ -221,6 +222,11 @@ impl Distribution {
     fn plan_what_follows(&self, plan: &mut Plan<'_, '_, Self>) {
         if plan.changes().contains(&Settings::LOGGING_CONFIG.name) {
             plan.unknown(Self::LOGGING_V1_ENABLED);
+        }
+        if self.settings.staging {
+            plan.unknown(Field::<Self, String>::new(
+                Settings::CONTINUOUS_DEPLOYMENT_POLICY_ID.name,
+            ));
         }
         let may_name = |list| {
             let behaviors = behaviors(&plan.config());

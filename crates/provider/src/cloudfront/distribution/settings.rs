@@ -33,7 +33,7 @@ pub struct Settings {
     anycast_ip_list_id: Option<String>,
     /// Whether it is a staging distribution, for continuous deployment.
     #[tf(optional, default = false, replace)]
-    staging: bool,
+    pub staging: bool,
     /// The policy that sends part of its traffic to a staging distribution.
     #[tf(optional, computed, reset)]
     pub continuous_deployment_policy_id: String,
@@ -117,6 +117,11 @@ impl Settings {
         for ordered in &mut sent.ordered_cache_behavior {
             ordered.behavior.caching.complete();
         }
-        Ok(sent.fill(aws::DistributionConfig::builder())?)
+        let config = sent.fill(aws::DistributionConfig::builder())?;
+        // AWS sets the policy of a staging distribution by itself, and refuses any other value.
+        Ok(match self.staging {
+            true => config.set_continuous_deployment_policy_id(None),
+            false => config,
+        })
     }
 }
