@@ -153,7 +153,7 @@ impl Flavour for MultiTenantDistribution {
 
     fn absorb(&mut self, snapshot: &Snapshot) {
         let (held, config) = (&snapshot.object.distribution, &snapshot.object.config);
-        self.settings = Settings::of(config);
+        self.settings.absorb(config);
         self.id.clone_from(&held.id);
         self.arn.clone_from(&held.arn);
         self.caller_reference.clone_from(&config.caller_reference);

@@ -43,7 +43,7 @@ pub struct Settings {
     #[wire(name = custom_error_responses)]
     custom_error_response: Vec<ErrorResponse>,
     /// Who is served, unless a tenant says otherwise.
-    #[tf(block, void_if = Restrictions::serves_all)]
+    #[tf(block)]
     restrictions: Option<Restrictions>,
     /// The certificate that viewers are shown, unless a tenant has its own.
     #[tf(block)]
@@ -119,6 +119,7 @@ pub struct Restrictions {
 }
 
 #[derive(Block, Default, Clone, Debug, PartialEq)]
+#[tf(canonical = Countries::drop_unused_items)]
 pub struct Countries {
     /// Whether the countries are the only ones served, or the only ones refused.
     #[tf(required, check = known(aws::GeoRestrictionType::values()))]
@@ -179,11 +180,14 @@ pub struct StringSchema {
 }
 
 impl Settings {
-    pub fn of(config: &aws::DistributionConfig) -> Self {
-        let mut settings = Self::from_aws(Some(config));
+    pub fn absorb(&mut self, config: &aws::DistributionConfig) {
+        // An import has no origins yet, and gets the block as most configurations write it.
+        let omits_restrictions = self.restrictions.is_none() && !self.origin.is_empty();
+        *self = Self::from_aws(Some(config));
+        self.restrictions
+            .take_if(|held| omits_restrictions && held.serves_all());
         // AWS keeps no order, and an import has no other to go by.
-        settings.custom_error_response.sort_by_key(|x| x.error_code);
-        settings
+        self.custom_error_response.sort_by_key(|x| x.error_code);
     }
 
     pub fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
@@ -203,6 +207,12 @@ impl Restrictions {
 }
 
 impl Countries {
+    fn drop_unused_items(&mut self) {
+        if !self.as_standard().restricts() {
+            self.items.clear();
+        }
+    }
+
     fn as_standard(&self) -> GeoRestriction {
         GeoRestriction {
             restriction_type: self.restriction_type.clone(),
