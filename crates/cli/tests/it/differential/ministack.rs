@@ -7,7 +7,10 @@ use super::group::broad_stack;
 use super::lifecycle::pending_changes;
 
 /// Findings that are ministack's fault, going by AWS's documentation. Each must still occur.
-const KNOWN_GAPS: &[&str] = &[];
+const KNOWN_GAPS: &[&str] = &[
+    // It returns the default age limit as if it had been set.
+    "aws_lambda_function_event_invoke_config.api.maximum_event_age_in_seconds",
+];
 
 #[test]
 #[ignore = "needs ministack"]

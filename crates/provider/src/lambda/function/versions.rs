@@ -27,7 +27,10 @@ pub async fn newest(function: &str, cx: &Context) -> Result<String> {
 /// For a refresh, where `stored` is the version in state.
 pub async fn newest_known(live: &Live, stored: &str, cx: &Context) -> Result<String> {
     let revision = live.configuration.revision_id();
-    let version = match from_region(live, cx).await? {
+    // A listing that shows less than state does may lag, so it proves no version gone.
+    let number = |version: &str| version.parse::<u64>().ok();
+    let listed = from_region(live, cx).await?;
+    let version = match listed.filter(|listed| number(listed) >= number(stored)) {
         Some(version) => version,
         None if revision.is_some()
             && cx.note(REVISION).as_deref() == revision
