@@ -67,17 +67,15 @@ pub fn measure(bench: &Bench, table: &mut Table) {
             .target(Target::TimesAsFast(25.0)),
     );
 
-    let first_apply =
-        |config: String| bench.median(|| seconds(&bench.stack(Provider::Ours, &config), APPLY));
+    let ours = bench.median(|| {
+        let stack = bench.stack(Provider::Ours, &stacks::functions(FUNCTIONS));
+        seconds(&stack, APPLY)
+    });
     table.add(
-        Row::new(
-            "First apply, 61 resources",
-            Unit::Seconds,
-            first_apply(stacks::functions(FUNCTIONS)),
-        )
-        .official(large.official_apply)
-        .floor(first_apply(stacks::floor(FUNCTIONS)))
-        .target(Target::TimesAsFast(40.0)),
+        Row::new("First apply, 61 resources", Unit::Seconds, ours)
+            .official(large.official_apply)
+            .floor(bench.median(|| seconds(&bench.floor_stack(FUNCTIONS), APPLY)))
+            .target(Target::TimesAsFast(40.0)),
     );
 
     let size = |program: PathBuf| Some(program.metadata().ok()?.len() as f64);
@@ -115,11 +113,13 @@ impl Contest {
             .official
             .map(|official| applied(official, stacks::functions(functions)))
             .unzip();
+        let floor = bench.floor_stack(functions);
+        run_plainly(&floor, APPLY);
         Self {
             ours: applied(Provider::Ours, stacks::functions(functions)).0,
             official,
             official_apply,
-            floor: applied(Provider::Ours, stacks::floor(functions)).0,
+            floor,
         }
     }
 

@@ -135,6 +135,15 @@ impl Bench {
         stack
     }
 
+    /// A stack that names no provider, with as many resources as `functions` come to.
+    fn floor_stack(&self, functions: usize) -> Stack {
+        let stack = self.stack(Provider::Ours, &stacks::floor(functions));
+        stack.remove("versions.tf");
+        stack.remove(".terraform.lock.hcl");
+        stack.init();
+        stack
+    }
+
     /// The median of a measurement.
     fn median(&self, mut measure: impl FnMut() -> f64) -> f64 {
         let mut figures: Vec<_> = (0..self.repeats).map(|_| measure()).collect();
