@@ -133,6 +133,12 @@ fn cargo_installs_the_pair_from_git() {
         "CARGO_BUILD_BUILD_DIR",
         awsedge_rig::programs().parent().unwrap(),
     );
+    // A wrapper at a new path makes cargo compile our own crates anew, from what git gave it.
+    let wrapper = scratch.path().join("env");
+    std::os::unix::fs::symlink(tools::on_path("env").unwrap(), &wrapper).unwrap();
+    install
+        .env("RUSTC_WORKSPACE_WRAPPER", wrapper)
+        .env("CARGO_INCREMENTAL", "0");
     cargo::succeed(&mut install).unwrap();
 
     fs::remove_dir_all(snapshot).unwrap();

@@ -181,6 +181,7 @@ fn an_interrupt_reaches_it_a_crash_is_named_and_it_never_outlives_us() {
 fn what_we_lack_goes_to_the_official_provider_with_one_warning() {
     let cloud = Cloud::start();
     let stack = overlaid(&cloud, Cli::terraform(), "4.67.0").stack;
+    stack.remove("old_release_endpoints.tf");
     let endpoint = cloud.endpoint();
     let provider = |extra: &str| {
         format!(
