@@ -24,8 +24,14 @@ const MADE_UP: &[&str] = &[
     "version_id",
 ];
 
-/// Fields that tell when and how often an object was written.
-const HISTORY: &[&str] = &["CallerReference", "ETag", "RevisionId", "creationTime"];
+/// Fields that tell when, how often and in which order objects were written.
+const HISTORY: &[&str] = &[
+    "AnycastIps",
+    "CallerReference",
+    "ETag",
+    "RevisionId",
+    "creationTime",
+];
 
 /// Lists whose order matters. AWS treats the others as sets.
 const ORDERED: &[&str] = &[
