@@ -128,6 +128,29 @@ pub async fn users(references: Vec<String>, cx: &Context) -> Result<Vec<String>>
     Ok(users.map(|each| each.id.clone()).collect())
 }
 
+/// For a plan's warning: the users of `reference` that the plan keeps. A scan that fails finds none.
+pub async fn users_at_risk(reference: &str, cx: &Context) -> Vec<String> {
+    let scan = cx.recent("distributions at plan", distributions(cx)).await;
+    let all = scan.iter().flat_map(|all| all.iter());
+    let users = all.filter(|each| each.uses(reference));
+    without_doomed(users.map(|each| each.id.clone()).collect(), cx).await
+}
+
+/// A destroy plans a distribution before what it uses, which then has no viewers to warn about.
+pub async fn note_doomed(id: &str, cx: &Context) {
+    cx.remember(&doom(id), ()).await;
+}
+
+pub async fn without_doomed(ids: Vec<String>, cx: &Context) -> Vec<String> {
+    let mut kept = Vec::new();
+    for id in ids {
+        if cx.recall::<()>(&doom(&id)).await.is_none() {
+            kept.push(id);
+        }
+    }
+    kept
+}
+
 pub async fn is_any_deploying(cx: &Context) -> Result<bool> {
     Ok(distributions(cx)
         .await?
@@ -145,4 +168,8 @@ impl Usage {
         };
         self.references.contains(reference) || self.references.iter().any(is_version)
     }
+}
+
+fn doom(id: &str) -> String {
+    format!("destroy of {id}")
 }

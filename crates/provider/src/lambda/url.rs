@@ -125,14 +125,9 @@ impl Resource for Url {
         .timeouts(&[Phase::Create]);
 
     async fn plan_delete(&self, cx: &Context) -> Result {
-        // Without the right to list distributions there is only no warning.
-        let scan = cx
-            .recent("distributions at plan", usage::distributions(cx))
-            .await;
-        let all = scan.iter().flat_map(|all| all.iter());
-        for distribution in all.filter(|each| each.uses(self.host())) {
+        for distribution in usage::users_at_risk(self.host(), cx).await {
             cx.warn(
-                format!("The URL of {} is an origin of the distribution {}", self.id, distribution.id),
+                format!("The URL of {} is an origin of the distribution {distribution}", self.id),
                 "AWS deletes a function URL even while it is in use, and Terraform does so before it \
                  updates the distribution, so viewers get 502s until that has deployed. Unless the \
                  distribution goes too, add `lifecycle { create_before_destroy = true }` to the URL.",

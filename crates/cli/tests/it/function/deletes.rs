@@ -218,6 +218,7 @@ fn a_role_that_is_not_ours_is_warned_about() {
         .plan(&config("new"))
         .says("does not manage its role")
         .says("create_before_destroy");
+    stack.run(&["plan", "-destroy"]).ok().never_says("Warning");
 }
 
 #[test]

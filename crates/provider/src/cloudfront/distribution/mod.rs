@@ -128,6 +128,11 @@ impl Resource for Distribution {
         edge_rules::check_plan(&outlines, prior.as_ref(), cx).await
     }
 
+    async fn plan_delete(&self, cx: &Context) -> Result {
+        crate::deferred::usage::note_doomed(&self.id, cx).await;
+        Ok(())
+    }
+
     async fn create(&mut self, cx: &Context) -> Result {
         let tags = self.tags_all.clone();
         flavour::create(self, &tags, cx).await

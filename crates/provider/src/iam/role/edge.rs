@@ -19,7 +19,9 @@ pub async fn warn_if_serving(name: &str, cx: &Context) {
     let users = async { Role::users(&Role::look(name, cx).await?, cx).await };
     // Each of a role's policies asks the same.
     let users = cx.recent(&format!("users of the role {name}"), users).await;
-    if let Some(users) = users.ok().filter(|users| !users.is_empty()) {
+    let users = users.map(|users| users.to_vec()).unwrap_or_default();
+    let users = usage::without_doomed(users, cx).await;
+    if !users.is_empty() {
         let detail = format!(
             "Lambda@Edge runs as this role for: {}. Its policies go at once, so requests that need them can \
              fail until those distributions are updated or destroyed. If they are to keep serving, add \

@@ -45,18 +45,11 @@ impl Function {
         {
             return;
         }
-        let scan = cx
-            .recent("distributions at plan", usage::distributions(cx))
-            .await;
-        let Some(user) = scan
-            .iter()
-            .flat_map(|all| all.iter())
-            .find(|each| each.uses(&self.arn))
-        else {
+        let Some(user) = usage::users_at_risk(&self.arn, cx).await.pop() else {
             return;
         };
         cx.warn(
-            format!("The distribution {} still runs {}", user.id, self.name()),
+            format!("The distribution {user} still runs {}", self.name()),
             format!(
                 "The function serves until the distribution lets go, but this provider block does not manage its role, {}. \
                  If this plan deletes that role or its policies first, viewers get errors meanwhile. \
