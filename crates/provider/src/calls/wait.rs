@@ -34,7 +34,6 @@ impl Pace {
     pub const CLOUDFRONT: Self = Self::new("cloudfront polls", 5.0, 2000);
     /// For a poll that others may answer. It calls [`Context::take_turn`] before a call of its own.
     pub const SHARED: Self = Self::new("shared polls", 1000.0, 1000);
-    pub const OTHER: Self = Self::new("other polls", 10.0, 1000);
     /// For what takes up to hours.
     pub const SLOW: Self = Self::new("slow polls", 2.0, 5000);
 

@@ -12,7 +12,7 @@ const TEXTS: [&str; 6] = ["", "x", "<&\"]]>", "é🎉", "\r\n\0", "1"];
 const NUMBERS: [f64; 7] = [0.0, -1.0, 0.1, 300.0, 1e-9, 1e300, -4_294_967_297.0];
 
 fn any_type(rng: &mut Rng, depth: u32) -> Type {
-    let mut inner = |rng: &mut Rng| Box::new(any_type(rng, depth - 1));
+    let inner = |rng: &mut Rng| Box::new(any_type(rng, depth - 1));
     match rng.u8(..if depth == 0 { 3 } else { 7 }) {
         0 => Type::Bool,
         1 => Type::Number,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use aws_sdk_iam::types as aws;
 
 use super::{Role, all, get};
-use crate::deferred::{Deferrable, MARK_TAG, Remote};
+use crate::deferred::{Deferrable, MARK_TAG, Remote, usage};
 use crate::iam::{document, tags};
 use crate::lambda::edge_role;
 use crate::prelude::*;
