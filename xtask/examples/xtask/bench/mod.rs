@@ -75,7 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
     thread::scope(|scope| {
         let deploying = wanted(Part::Realistic).then(|| waits::Deploying::start(&bench));
         let background = deploying.map(|deploying| scope.spawn(|| deploying.finish()));
-        let parts: [(Part, fn(&Bench, &mut Table)); 6] = [
+        let parts: [(Part, Measure); 6] = [
             (Part::Everyday, everyday::measure),
             (Part::Overlay, overlay::measure),
             (Part::Waits, waits::measure),
@@ -173,3 +173,5 @@ fn seconds(stack: &Stack, args: &[&str]) -> f64 {
 fn run_plainly(stack: &Stack, args: &[&str]) -> Run {
     stack.start_unchecked(args).finish().ok()
 }
+
+type Measure = fn(&Bench, &mut Table);
