@@ -14,6 +14,7 @@
 //! #! no-import TARGET -- why     it cannot be imported
 //! #! no-generate TARGET -- why   `-generate-config-out` cannot give it a valid configuration
 //! #! unread TARGET a b           arguments that AWS does not give back, so that an import lacks them
+//! #! no-removal TARGET -- why    the official provider cannot take it back to `min`, so only we do
 //! #! differs TEXT -- why         a deliberate difference from the official provider: excuses each
 //!                                finding of the second suite that holds TEXT, and must match one
 //! ```
@@ -36,6 +37,7 @@ impl Group {
                 "import",
                 "no-import",
                 "no-generate",
+                "no-removal",
                 "unread",
                 "differs",
             ];

@@ -20,6 +20,9 @@ pub fn check(group: &Group) {
         let config = group.config(stage);
         let first_time = STAGES[..step].iter().all(|earlier| *earlier != stage);
         let name = if first_time { stage } else { "removed" };
+        if !first_time && group.directives("no-removal").next().is_some() {
+            break;
+        }
         eprintln!("applying {name}");
         let we_replace = replaced(&ours.stack.apply(&config));
         let they_replace = replaced(&official.stack.apply(&config));

@@ -155,7 +155,8 @@ pub fn shapes(provider: Provider) -> Shapes {
         for (name, entry) in fields(&schema[section]) {
             let in_scope = name.starts_with("aws_lambda_")
                 || name.starts_with("aws_cloudfront")
-                || COMPANIONS.contains(&name.as_str());
+                || (COMPANIONS.contains(&name.as_str())
+                    && (prefix, name.as_str()) != ("data.", "aws_s3_object"));
             if in_scope || provider == Provider::Ours {
                 let path = format!("{prefix}{name}");
                 shapes.insert(

@@ -1,7 +1,7 @@
 //! The data sources `aws_lambda_function` and `aws_lambda_functions`.
 
 use super::{Function, read, versions};
-use crate::lambda::reference::{self, FunctionRef, invoke_arn};
+use crate::lambda::reference::{self, FunctionRef, invoke_arn, streaming_invoke_arn};
 use crate::prelude::*;
 
 /// A function's newest published version, or the version or alias that you name.
@@ -74,6 +74,7 @@ impl DataSource for FunctionData {
         function.version = version.configuration.version.unwrap_or_default();
         function.qualified_arn = format!("{}:{qualifier}", function.arn);
         function.qualified_invoke_arn = invoke_arn(&function.qualified_arn);
+        function.response_streaming_invoke_arn = streaming_invoke_arn(&function.qualified_arn);
         function.reserved_concurrent_executions = whole.reserved_concurrency();
         function.code_signing_config_arn =
             Some(function.signing_config(cx).await?.unwrap_or_default());

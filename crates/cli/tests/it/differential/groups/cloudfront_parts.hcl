@@ -6,7 +6,6 @@
 #! unread aws_cloudfront_trust_store ca_certificates_bundle_source
 #! import aws_s3_object {bucket}/{key}
 #! unread aws_s3_object content
-#! differs .AnycastIps[ -- AWS picks the addresses
 #! differs ConnectionFunctionConfig.KeyValueStoreAssociations: {"Quantity":"0"} -> null -- we leave out an empty list
 
 locals {
@@ -15,8 +14,10 @@ locals {
   certificate = "-----BEGIN CERTIFICATE-----\nMIIBeDCCAR+gAwIBAgIUG/oLSXVz0wyeirndorjHrpfiGAIwCgYIKoZIzj0EAwIw\nEjEQMA4GA1UEAwwHZXhhbXBsZTAeFw0yNjEyMjUwNjMwNDZaFw0zNjEyMjIwNjMw\nNDZaMBIxEDAOBgNVBAMMB2V4YW1wbGUwWTATBgcqhkjOPQIBBggqhkjOPQMBBwNC\nAASuyP05PHeB3C1WXLOXMFEvOBEpyuVAsDVMJeF36vcPtDo6DENUGku9Gf+CXiHD\nskMPt7WlZRuLYyNTb1K7gwh8o1MwUTAdBgNVHQ4EFgQUd7xgddKJAiPBhWyrdr+u\njsMqoqgwHwYDVR0jBBgwFoAUd7xgddKJAiPBhWyrdr+ujsMqoqgwDwYDVR0TAQH/\nBAUwAwEB/zAKBggqhkjOPQQDAgNHADBEAiAdy1a5LkM6QfoY236GTZezPbIRrykI\nEYO4f3QqdPLbhQIgbA7E4vvHPbxQF6l/nk8CaPu3AAlJT/50RGuCjz5+O3s=\n-----END CERTIFICATE-----\n"
 }
 
+# The official provider cannot remove a store's comment.
 resource "aws_cloudfront_key_value_store" "store" {
   name    = "store"
+  comment = "plain" # min
   comment = "<a> & \"b\" ]]> 🚀" # full
   comment = "second" # changed
 }

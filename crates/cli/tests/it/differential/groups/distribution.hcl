@@ -1,4 +1,5 @@
 #! unread aws_cloudfront_distribution wait_for_deployment retain_on_delete
+#! no-removal aws_cloudfront_multitenant_distribution -- it leaves removed blocks in AWS
 
 locals {
   caching_optimized = "658327ea-f89d-4fab-a63d-7e88639e58f6"

@@ -1,5 +1,9 @@
 #! bucket code
-#! unread aws_lambda_function filename s3_bucket s3_key s3_object_version source_code_hash publish skip_destroy replace_security_groups_on_destroy replacement_security_group_ids
+#! unread aws_lambda_function filename s3_bucket s3_key s3_object_version source_code_hash publish skip_destroy replace_security_groups_on_destroy replacement_security_group_ids timeouts
+#! differs function:zip.EphemeralStorage -- we reset a block that was removed
+#! differs function:zip.LoggingConfig -- we reset a block that was removed
+#! differs data.aws_lambda_function.newest.tags -- we give the tags of the function for each version
+#! differs data.aws_lambda_function.unpublished.reserved_concurrent_executions -- and its reserved concurrency
 
 locals {
   account = "arn:aws:%s:us-east-1:123456789012:%s"
