@@ -3,6 +3,7 @@
 //! `docs/guides/performance.md` gives the method.
 
 mod everyday;
+mod keys;
 mod memory;
 mod overlay;
 mod scale;

@@ -4,36 +4,43 @@ use awsedge_rig::{Provider, zip};
 
 use super::everyday::FUNCTIONS;
 use super::table::{MB, MIB, Row, Table, Target, Unit};
-use super::{APPLY, Bench, PLAN, memory, seconds, stacks};
+use super::{APPLY, Bench, PLAN, keys, memory, seconds, stacks};
 
 const GROWTH: usize = 10;
 
 pub fn measure(bench: &Bench, table: &mut Table) {
-    grow(bench, table, "functions", FUNCTIONS, stacks::functions);
-    grow(
-        bench,
-        table,
-        "distributions of 25 behaviors",
-        5,
-        stacks::distributions,
-    );
-    grow(bench, table, "keys in a store", 500, stacks::keys);
+    grow(table, "functions", FUNCTIONS, |count| {
+        through_terraform(bench, &stacks::functions(count))
+    });
+    grow(table, "distributions of 25 behaviors", 5, |count| {
+        through_terraform(bench, &stacks::distributions(count))
+    });
+    grow(table, "keys, without Terraform", 500, |count| {
+        keys::measure(bench, count).map(Some).to_vec()
+    });
     large_zips(bench, table);
 }
 
-fn grow(bench: &Bench, table: &mut Table, things: &str, count: usize, config: fn(usize) -> String) {
-    let [small, large] = [count, GROWTH * count].map(|count| {
-        let stack = bench.stack(Provider::Ours, &config(count));
-        let apply = seconds(&stack, APPLY);
-        let calls = stack.cloud().calls().len() as f64;
-        let plan = seconds(&stack, PLAN);
-        [
-            Some(apply),
-            Some(calls),
-            Some(plan),
-            memory::plugin_peak(&stack, PLAN),
-        ]
-    });
+fn through_terraform(bench: &Bench, config: &str) -> Vec<Option<f64>> {
+    let stack = bench.stack(Provider::Ours, config);
+    let apply = seconds(&stack, APPLY);
+    let calls = stack.cloud().calls().len() as f64;
+    let plan = seconds(&stack, PLAN);
+    vec![
+        Some(apply),
+        Some(calls),
+        Some(plan),
+        memory::plugin_peak(&stack, PLAN),
+    ]
+}
+
+fn grow(
+    table: &mut Table,
+    things: &str,
+    count: usize,
+    measure: impl Fn(usize) -> Vec<Option<f64>>,
+) {
+    let [small, large] = [count, GROWTH * count].map(measure);
     let figures = [
         ("first apply", Unit::Seconds),
         ("its API calls", Unit::Count),

@@ -100,28 +100,3 @@ resource "aws_cloudfront_distribution" "site" {{
 "#
     )
 }
-
-/// A key value store with `count` keys, a multiple of 100.
-pub fn keys(count: usize) -> String {
-    // `range` stops at 1,024.
-    let hundreds = count / 100;
-    format!(
-        r#"
-resource "aws_cloudfront_key_value_store" "redirects" {{
-  name = "redirects"
-}}
-
-resource "aws_cloudfrontkeyvaluestore_keys_exclusive" "redirects" {{
-  key_value_store_arn = aws_cloudfront_key_value_store.redirects.arn
-
-  dynamic "resource_key_value_pair" {{
-    for_each = [for pair in setproduct(range({hundreds}), range(100)) : join("/", pair)]
-    content {{
-      key   = "/old/${{resource_key_value_pair.value}}"
-      value = "/new/${{resource_key_value_pair.value}}"
-    }}
-  }}
-}}
-"#
-    )
-}
