@@ -6,7 +6,7 @@ use awsedge_rig::tools::{self, Tool};
 use awsedge_rig::{OFFICIAL_VERSION, Provider, Stack};
 
 use super::table::{MB, MIB, Row, Table, Target, Unit};
-use super::{APPLY, Bench, PLAN, memory, run_plainly, seconds, stacks};
+use super::{APPLY, Bench, PLAN, run_plainly, seconds, stacks, usage};
 
 /// With its alias and permission and one role, 61 resources.
 pub const FUNCTIONS: usize = 20;
@@ -50,7 +50,7 @@ pub fn measure(bench: &Bench, table: &mut Table) {
         Unit::Memory,
         |plans| plans.memory,
     ));
-    let plugin_peak = |stack| memory::plugin_peak(stack, PLAN);
+    let plugin_peak = |stack| usage::of_plugin(stack, PLAN).map(|used| used.peak);
     table.add(
         Row::new(
             "Its peak memory, plugin",

@@ -2,6 +2,7 @@
 //!
 //! Terraform compares each block of a set with every other, which at this size takes minutes and hides our share.
 
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,12 +11,12 @@ use serde_json::{Value, json};
 use tfplugin::proto::{self, DynamicValue, Message};
 use tfplugin::transport::{Client, Handler, only_reply};
 
+use super::table::{Figure, Unit};
 use super::{APPLY, Bench, seconds};
 
 const TYPE: &str = "aws_cloudfrontkeyvaluestore_keys_exclusive";
 
-/// The seconds and the API calls of a first apply, and the seconds of a refresh with its plan.
-pub fn measure(bench: &Bench, count: usize) -> [f64; 3] {
+pub fn measure(bench: &Bench, count: usize) -> Vec<Figure> {
     let store = r#"resource "aws_cloudfront_key_value_store" "store" { name = "store" }"#;
     let stack = bench.stack(Provider::Ours, store);
     seconds(&stack, APPLY);
@@ -25,7 +26,8 @@ pub fn measure(bench: &Bench, count: usize) -> [f64; 3] {
         "resource_key_value_pair": Vec::from_iter((0..count).map(pair)),
     }));
     let cloud = stack.cloud();
-    let command = cloud.command(&bench.programs.join("terraform-provider-awsedge"));
+    let mut command = cloud.command(&bench.programs.join("terraform-provider-awsedge"));
+    command.stderr(Stdio::null());
     let work = async {
         let plugin = Arc::new(Client::launch(command).await.expect("the plugin starts"));
         macro_rules! ask {
@@ -70,10 +72,11 @@ pub fn measure(bench: &Bench, count: usize) -> [f64; 3] {
             ..Default::default()
         };
         plan(ask!("ReadResource", read, ReadResourceResponse).new_state).await;
-        [
-            applying.as_secs_f64(),
-            calls as f64,
-            started.elapsed().as_secs_f64(),
+        let planning = started.elapsed();
+        vec![
+            ("first apply", Unit::Seconds, Some(applying.as_secs_f64())),
+            ("its API calls", Unit::Count, Some(calls as f64)),
+            ("plan", Unit::Seconds, Some(planning.as_secs_f64())),
         ]
     };
     let runtime = tokio::runtime::Runtime::new().expect("a runtime starts");

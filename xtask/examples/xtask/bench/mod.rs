@@ -4,12 +4,12 @@
 
 mod everyday;
 mod keys;
-mod memory;
 mod overlay;
 mod scale;
 mod simulator;
 mod stacks;
 mod table;
+mod usage;
 mod waits;
 
 use std::path::PathBuf;

@@ -3,8 +3,8 @@
 use awsedge_rig::{Provider, zip};
 
 use super::everyday::FUNCTIONS;
-use super::table::{MB, MIB, Row, Table, Target, Unit};
-use super::{APPLY, Bench, PLAN, keys, memory, seconds, stacks};
+use super::table::{Figure, MB, MIB, Row, Table, Target, Unit};
+use super::{APPLY, Bench, PLAN, keys, seconds, stacks, usage};
 
 const GROWTH: usize = 10;
 
@@ -16,38 +16,44 @@ pub fn measure(bench: &Bench, table: &mut Table) {
         through_terraform(bench, &stacks::distributions(count))
     });
     grow(table, "keys, without Terraform", 500, |count| {
-        keys::measure(bench, count).map(Some).to_vec()
+        keys::measure(bench, count)
     });
     large_zips(bench, table);
 }
 
-fn through_terraform(bench: &Bench, config: &str) -> Vec<Option<f64>> {
+fn through_terraform(bench: &Bench, config: &str) -> Vec<Figure> {
     let stack = bench.stack(Provider::Ours, config);
     let apply = seconds(&stack, APPLY);
     let calls = stack.cloud().calls().len() as f64;
     let plan = seconds(&stack, PLAN);
+    // Sampling slows a command down, so it gets runs of its own.
+    let applying = usage::of_plugin(&bench.stack(Provider::Ours, config), APPLY);
+    let planning = usage::of_plugin(&stack, PLAN);
     vec![
-        Some(apply),
-        Some(calls),
-        Some(plan),
-        memory::plugin_peak(&stack, PLAN),
+        ("first apply", Unit::Seconds, Some(apply)),
+        ("its API calls", Unit::Count, Some(calls)),
+        (
+            "its plugin's CPU time",
+            Unit::Seconds,
+            applying.map(|used| used.cpu),
+        ),
+        ("plan", Unit::Seconds, Some(plan)),
+        (
+            "its plugin's CPU time",
+            Unit::Seconds,
+            planning.map(|used| used.cpu),
+        ),
+        (
+            "its plugin's memory",
+            Unit::Memory,
+            planning.map(|used| used.peak),
+        ),
     ]
 }
 
-fn grow(
-    table: &mut Table,
-    things: &str,
-    count: usize,
-    measure: impl Fn(usize) -> Vec<Option<f64>>,
-) {
+fn grow(table: &mut Table, things: &str, count: usize, measure: impl Fn(usize) -> Vec<Figure>) {
     let [small, large] = [count, GROWTH * count].map(measure);
-    let figures = [
-        ("first apply", Unit::Seconds),
-        ("its API calls", Unit::Count),
-        ("plan", Unit::Seconds),
-        ("its plugin's memory", Unit::Memory),
-    ];
-    for ((name, unit), (small, large)) in figures.into_iter().zip(small.into_iter().zip(large)) {
+    for ((.., small), (name, unit, large)) in small.into_iter().zip(large) {
         let row = Row::new(format!("{} {things}: {name}", GROWTH * count), unit, large);
         table.add(match small {
             Some(small) => row.target(Target::AtMost(GROWTH as f64 * small)),
@@ -66,7 +72,7 @@ fn large_zips(bench: &Bench, table: &mut Table) {
         stack.write(&format!("large-{index}.zip"), zip(&[("index.js", content)]));
     }
     let started = std::time::Instant::now();
-    let peak = memory::plugin_peak(&stack, APPLY);
+    let peak = usage::of_plugin(&stack, APPLY).map(|used| used.peak);
     table.add(Row::new(
         "Ten 50 MB zips: first apply",
         Unit::Seconds,

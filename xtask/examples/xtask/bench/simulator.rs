@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::table::{MIB, Row, Table, Target, Unit};
-use super::{Bench, memory};
+use super::{Bench, usage};
 
 pub fn measure(bench: &Bench, table: &mut Table) {
     let start = bench.median(|| {
@@ -28,7 +28,7 @@ pub fn measure(bench: &Bench, table: &mut Table) {
         Row::new(
             "Simulator: idle memory",
             Unit::Memory,
-            memory::resident(cloud.pid()),
+            usage::resident(cloud.pid()),
         )
         .target(Target::AtMost(30.0 * MIB)),
     );

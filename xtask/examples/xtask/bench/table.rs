@@ -14,6 +14,9 @@ pub struct Row {
     target: Option<Target>,
 }
 
+/// What was measured, and the result if this machine can give it.
+pub type Figure = (&'static str, Unit, Option<f64>);
+
 #[derive(Clone, Copy)]
 pub enum Unit {
     Seconds,

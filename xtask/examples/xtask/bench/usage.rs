@@ -1,5 +1,6 @@
-//! The memory of one process, from Linux's `/proc`. Elsewhere these figures stay empty.
+//! The memory and processor time of a process, from Linux's `/proc`. Elsewhere these figures stay empty.
 
+use std::collections::HashMap;
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -11,25 +12,49 @@ pub fn resident(pid: i32) -> Option<f64> {
     status_bytes(&pid.to_string(), "VmRSS:")
 }
 
-/// The peak resident bytes of the largest plugin process that the command starts.
-pub fn plugin_peak(stack: &Stack, args: &[&str]) -> Option<f64> {
+/// What the plugin's processes used during one command.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    /// The resident bytes of the largest.
+    pub peak: f64,
+    /// The processor seconds of all.
+    pub cpu: f64,
+}
+
+pub fn of_plugin(stack: &Stack, args: &[&str]) -> Option<Usage> {
     let mut running = stack.start_unchecked(args);
     let core = running.pid();
     let ended = AtomicBool::new(false);
-    thread::scope(|scope| {
+    let last_seen = thread::scope(|scope| {
         let sampler = scope.spawn(|| {
-            let mut peak: Option<f64> = None;
+            let mut last_seen = HashMap::new();
             while !ended.load(Ordering::Relaxed) {
-                let peaks = plugins_of(core).filter_map(|pid| status_bytes(&pid, "VmHWM:"));
-                peak = peaks.chain(peak).reduce(f64::max);
+                let seen =
+                    plugins_of(core).filter_map(|pid| so_far(&pid).map(|usage| (pid, usage)));
+                last_seen.extend(seen);
                 thread::sleep(Duration::from_millis(2));
             }
-            peak
+            last_seen
         });
         let run = running.finish();
         ended.store(true, Ordering::Relaxed);
         run.ok();
         sampler.join().expect("sampling does not panic")
+    });
+    last_seen.into_values().reduce(|one, other| Usage {
+        peak: one.peak.max(other.peak),
+        cpu: one.cpu + other.cpu,
+    })
+}
+
+fn so_far(pid: &str) -> Option<Usage> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let user_and_system = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
+    let ticks: f64 = user_and_system.flat_map(str::parse::<f64>).sum();
+    Some(Usage {
+        peak: status_bytes(pid, "VmHWM:")?,
+        cpu: ticks / TICKS_PER_SECOND,
     })
 }
 
