@@ -142,6 +142,20 @@ def test_what_is_refused_on_create(cf):
             "",
         ),
         (
+            config(Aliases=counted(*(f"a{n}.example.com" for n in range(101)))),
+            "TooManyDistributionCNAMEs",
+            "",
+        ),
+        (
+            config(
+                CacheBehaviors=counted(
+                    *(behavior(PathPattern=f"/{n}") for n in range(76))
+                )
+            ),
+            "TooManyCacheBehaviors",
+            "",
+        ),
+        (
             config(WebACLId="arn:aws:wafv2:eu-west-1:123456789012:regional/webacl/a/1"),
             "InvalidWebACLId",
             "",

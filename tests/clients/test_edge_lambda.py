@@ -152,6 +152,23 @@ def test_a_function_replaces_the_body_and_the_origin(sim):
     )
 
 
+def test_a_viewer_function_sees_only_the_start_of_a_long_body(sim):
+    arn = edge(
+        sim,
+        """const seen = [request.body.inputTruncated, Buffer.from(request.body.data, 'base64').length];
+        return { status: '200', body: JSON.stringify(seen) };""",
+    )
+    site = Site(
+        sim,
+        {
+            **lambdas(include_body=True, viewer_request=arn),
+            "AllowedMethods": counted(*ALL_METHODS),
+        },
+    )
+    assert site.send("POST", "/", b"x" * 10).json() == [False, 10]
+    assert site.send("POST", "/", b"x" * 50_000).json() == [True, 40 * 1024]
+
+
 def test_failures_give_503_and_bad_results_502_and_a_log_line(sim):
     site = Site(
         sim,

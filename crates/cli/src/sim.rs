@@ -16,7 +16,7 @@ use awsedge_sim::{Options, Origin, Settings, Sim};
 #[command(args_override_self = true, after_help = EXAMPLES, after_long_help = long_help())]
 pub struct Args {
     /// Where to listen; port 0 picks a free one
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4566")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4566", value_parser = address)]
     listen: SocketAddr,
     /// Run the clock N times as fast as real time
     #[arg(long, value_name = "N", default_value_t = 1.0)]
@@ -83,6 +83,12 @@ fn exposure(address: IpAddr) -> Option<String> {
     })
 }
 
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
+    let on_loopback = port.map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
+    (on_loopback.or_else(|_| text.parse())).map_err(|_| "write it as 4566 or 127.0.0.1:4566")
+}
+
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.into(), value.into()))
@@ -118,7 +124,15 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(test)]
 mod tests {
-    use super::exposure;
+    use super::{address, exposure};
+
+    #[test]
+    fn a_port_alone_is_on_loopback() {
+        for text in ["4566", "localhost:4566", "127.0.0.1:4566"] {
+            assert_eq!(address(text).unwrap().to_string(), "127.0.0.1:4566");
+        }
+        assert!(address("example.com:4566").is_err());
+    }
 
     #[test]
     fn only_loopback_goes_without_a_warning() {

@@ -97,7 +97,7 @@ impl Shared {
 
     pub fn print(&self, line: &str) {
         if let Some(printer) = &self.printer {
-            printer(line);
+            printer(&printable(line));
         }
     }
 }
@@ -145,4 +145,13 @@ impl Dump {
         crate::model::drop_nulls(&mut object);
         self.0.entry(kind).or_insert(Value::Null)[arn] = object;
     }
+}
+
+/// Keeps what a function logs on one line, and from steering the terminal.
+fn printable(line: &str) -> String {
+    let show = |letter: char| match letter.is_control() {
+        true => letter.escape_default().to_string(),
+        false => letter.to_string(),
+    };
+    line.chars().map(show).collect()
 }

@@ -65,7 +65,7 @@ pub async fn serve(shared: &Arc<Shared>, request: Request) -> Reply {
         reply.headers.remove("content-length");
     }
     let line = format!("{asked} {} | {}", reply.status.as_u16(), notes.join(" | "));
-    shared.print(&printable(&line));
+    shared.print(&line);
     reply
         .header("via", VIA)
         .header("x-amz-cf-pop", "SIM1-C1")
@@ -97,12 +97,3 @@ impl Stage {
 }
 
 const VIA: &str = "1.1 simulator.cloudfront.net (CloudFront)";
-
-/// Keeps what a function logs on one line, and from steering the terminal.
-fn printable(line: &str) -> String {
-    let show = |letter: char| match letter.is_control() {
-        true => letter.escape_default().to_string(),
-        false => letter.to_string(),
-    };
-    line.chars().map(show).collect()
-}

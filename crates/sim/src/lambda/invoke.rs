@@ -117,7 +117,11 @@ pub async fn initialise(shared: &Shared, call: &Call) -> Result<(), String> {
     match run.result {
         // Code that cannot be run here cannot be shown to fail.
         Ok(_) | Err(Failure::Unsupported(_)) => Ok(()),
-        Err(Failure::Function(_)) => Err("FUNCTION_ERROR_INIT_FAILURE".into()),
+        Err(failure @ Failure::Function(_)) => {
+            let Program { name, version, .. } = &call.program;
+            shared.print(&format!("warm-up of {name}:{version} failed | {failure}"));
+            Err("FUNCTION_ERROR_INIT_FAILURE".into())
+        }
         Err(Failure::Machine(reason)) => Err(reason),
     }
 }

@@ -129,6 +129,11 @@ fn a_release_moves_the_warm_alias_and_a_broken_one_does_not(cli: Cli) {
     );
     seen.dedup();
     assert_eq!(seen, ["1", "2"]);
+    assert!(
+        cloud
+            .printed()
+            .contains("warm-up of api:2 failed | SyntaxError")
+    );
     assert_eq!(warm_up(&cloud)["Status"], "READY");
     stack.assert_settled();
 }
