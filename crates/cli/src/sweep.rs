@@ -31,7 +31,7 @@ pub struct Args {
     /// A profile in the shared AWS configuration
     #[arg(long)]
     profile: Option<String>,
-    /// Any region of the account's partition [default: from the environment or profile, else us-east-1]
+    /// Where to look for code signing configs and capacity providers; the other types are global [default: from the environment or profile, else us-east-1]
     #[arg(long)]
     region: Option<String>,
 }
@@ -77,7 +77,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let text = if args.json {
         as_json(&outcome).to_string()
     } else {
-        as_text(&outcome)
+        as_text(&outcome, args.name.as_deref())
     };
     writeln!(io::stdout(), "{text}")?;
     outcome
@@ -121,7 +121,7 @@ fn status(fate: &Fate) -> (&'static str, Option<&str>) {
     }
 }
 
-fn as_text(outcome: &Outcome) -> String {
+fn as_text(outcome: &Outcome, pattern: Option<&str>) -> String {
     let line = |object: &Marked| {
         let (word, reason) = status(&object.fate);
         let reason = reason
@@ -133,9 +133,10 @@ fn as_text(outcome: &Outcome) -> String {
             object.since
         )
     };
+    let nothing = pattern.map_or("Nothing".to_owned(), |name| format!("Nothing named {name}"));
     match (&outcome.marked[..], &outcome.problems[..]) {
-        ([], []) => "Nothing is marked for deletion.".to_owned(),
-        ([], _) => "Nothing is marked among the types that could be searched.".to_owned(),
+        ([], []) => format!("{nothing} is marked for deletion."),
+        ([], _) => format!("{nothing} is marked among the types that could be searched."),
         (marked, _) => Vec::from_iter(marked.iter().map(line)).join("\n"),
     }
 }

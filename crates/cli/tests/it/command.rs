@@ -4,6 +4,8 @@ use std::process::Command;
 
 use awsedge_rig::{Run, Running, programs};
 
+use crate::configs::{function, role};
+
 fn run(program: &str, args: &[&str]) -> Run {
     let mut command = Command::new(programs().join(program));
     command.env_clear().args(args);
@@ -58,4 +60,18 @@ fn the_plugin_says_what_it_is_when_run_by_hand() {
     run("terraform-provider-awsedge", &[])
         .failed()
         .says("run `awsedge install`");
+}
+
+#[test]
+fn tf_log_shows_each_call_and_each_wait() {
+    let mut stack = awsedge_rig::Cloud::with(&["lambda_update=200"]).stack();
+    stack.write("main.tf", role() + &function("fn", "v1.zip", ""));
+    stack.init();
+    stack.set_env("TF_LOG_PROVIDER", "DEBUG");
+    (stack
+        .start_unchecked(&["apply", "-auto-approve"])
+        .finish()
+        .ok())
+    .says("CreateFunction: ok")
+    .says("awsedge: waiting for");
 }

@@ -21,6 +21,7 @@ use super::profiles::Profiles;
 use super::settings::{self, variable};
 use super::{Clients, Session, Settings, account, metadata};
 use crate::arn;
+use crate::lambda::EDGE_REGION;
 use crate::prelude::*;
 
 /// Nothing can begin without credentials, so a wrong setting should not be retried for long.
@@ -31,18 +32,26 @@ const SHORTEST_SECRET: usize = 16;
 
 /// A session outside Terraform, as for a provider block that sets only these.
 pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<Arc<Session>> {
-    let schema = Schema::plain(ProviderBlock::body());
-    let block = ProviderBlock {
+    let (schema, report) = (Schema::plain(ProviderBlock::body()), Report::default());
+    let mut block = ProviderBlock {
         profile,
         region,
         ..ProviderBlock::default()
+    };
+    let given = given_region(&block, &Profiles::load(&block, &report).await?).await;
+    let region = given.unwrap_or_else(|| EDGE_REGION.to_owned());
+    if !arn::is_region(&region) {
+        let detail =
+            format!("{region:?} is not a region's name. Give one such as us-east-1 with --region.");
+        return Err(Error::new("Invalid region", detail));
     }
-    .to_value();
+    block.region = Some(region);
+    let block = block.to_value();
     connect_as(
         &View::new(schema.ty(), &block),
         "",
         CancellationToken::new(),
-        &Report::default(),
+        &report,
     )
     .await
 }
@@ -56,7 +65,7 @@ pub async fn connect_as(
     let block = view.partial();
     let settings = Settings::of(&block)?;
     settings::warn_of_unhonoured(&block, report);
-    let profiles = Profiles::load(&block).await?;
+    let profiles = Profiles::load(&block, report).await?;
     let http = http(&block, &profiles, cli_version)?;
     let sdk = ProviderConfig::without_region().with_http_client(http.clone());
     let metadata = metadata::client(&block, &profiles, &sdk)?;
@@ -156,22 +165,20 @@ fn http(block: &ProviderBlock, profiles: &Profiles, cli_version: &str) -> Result
     Ok(Http::new(Proxies::of(block)?, trust).announcing(&products))
 }
 
+async fn given_region(block: &ProviderBlock, profiles: &Profiles) -> Option<String> {
+    let named = block.region.clone();
+    match named.or_else(|| variable(&["AWS_REGION", "AWS_DEFAULT_REGION"])) {
+        None => Some(profiles.regions().region().await?.to_string()),
+        named => named,
+    }
+}
+
 async fn region(
     block: &ProviderBlock,
     profiles: &Profiles,
     metadata: Option<imds::Client>,
 ) -> Result<String> {
-    let mut region = block
-        .region
-        .clone()
-        .or_else(|| variable(&["AWS_REGION", "AWS_DEFAULT_REGION"]));
-    if region.is_none() {
-        region = profiles
-            .regions()
-            .region()
-            .await
-            .map(|region| region.to_string());
-    }
+    let mut region = given_region(block, profiles).await;
     if region.is_none()
         && let Some(client) = metadata
     {

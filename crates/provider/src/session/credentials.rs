@@ -131,8 +131,15 @@ impl Sources<'_> {
             Some(instance) => builder.with_custom_provider("Ec2InstanceMetadata", instance),
             None => builder.with_custom_provider("Ec2InstanceMetadata", TurnedOff),
         };
-        let advice =
-            format!("Correct the profile. If it uses SSO, run `aws sso login --profile {name}`.");
+        let advice = match self.profiles.get("login_session") {
+            Some(_) => format!(
+                "awsedge cannot read the sessions of `aws login`. Use another profile, with \
+                 `credential_process = aws configure export-credentials --profile {name}`."
+            ),
+            None => format!(
+                "Correct the profile. If it uses SSO, run `aws sso login --profile {name}`."
+            ),
+        };
         Signer::load(
             builder.build(),
             &format!("No credentials from the profile \"{name}\""),
@@ -168,7 +175,7 @@ impl Sources<'_> {
                 Signer::load(
                     instance,
                     summary,
-                    &format!("That was the EC2 metadata service. {none} {HOW_TO_GIVE}"),
+                    &format!("That was the EC2 metadata service, which needs IMDSv2, and a hop limit of 2 in a container. {none} {HOW_TO_GIVE}"),
                 )
                 .await
             }

@@ -32,7 +32,7 @@ pub struct Profiles {
 }
 
 impl Profiles {
-    pub async fn load(block: &ProviderBlock) -> Result<Self> {
+    pub async fn load(block: &ProviderBlock, report: &Report) -> Result<Self> {
         let name = block
             .profile
             .clone()
@@ -59,7 +59,7 @@ impl Profiles {
             } else {
                 given
             } {
-                texts.push((kind, read(kind, path).await?));
+                texts.push((kind, read(kind, path, report).await?));
                 searched.push(path.clone());
             }
         }
@@ -68,8 +68,8 @@ impl Profiles {
             .map_err(|why| unreadable(&searched.join(", "), &why))?;
         if name != "default" && parsed.get_profile(&name).is_none() {
             let detail = format!(
-                "There is no profile \"{name}\" in {}. Correct profile in the provider block or \
-                 AWS_PROFILE, or add the profile with `aws configure`.",
+                "There is no profile \"{name}\" in {}. Correct the name, which may \
+                 come from AWS_PROFILE, or add the profile with `aws configure`.",
                 searched.join(" or ")
             );
             return Err(Error::new("No such profile", detail));
@@ -126,18 +126,47 @@ impl Profiles {
     }
 }
 
-/// A file that is not there is empty, as it is for AWS's own tools.
-async fn read(kind: Kind, path: &str) -> Result<String> {
+/// A file that cannot be opened is empty, as it is for AWS's own tools.
+async fn read(kind: Kind, path: &str, report: &Report) -> Result<String> {
     let text = match std::fs::read(spelling::path(path)) {
-        Ok(bytes) => spelling::without_bom(&String::from_utf8_lossy(&bytes)).to_owned(),
+        Ok(bytes) => unindented(spelling::without_bom(&String::from_utf8_lossy(&bytes))),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             String::new()
         }
-        Err(error) => return Err(unreadable(path, &error.to_string())),
+        Err(error) => {
+            let detail = format!("{path}: {error}. It counts as empty.");
+            report.add(Diagnostic::warning(
+                "Cannot read a file of AWS profiles",
+                detail,
+            ));
+            String::new()
+        }
     };
     // On its own, so that an error can name the file.
     let parsed = parse(&[(kind, text.clone())], "default").await;
     parsed.map(|_| text).map_err(|why| unreadable(path, &why))
+}
+
+/// The SDK takes an indented line as part of the one before. Other tools do so only under a key with no value.
+fn unindented(text: &str) -> String {
+    let mut parent = None;
+    let lines = text.lines().map(|line| {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        let is_entry = content.starts_with('[') || content.contains('=');
+        if !is_entry
+            || content.starts_with(['#', ';'])
+            || parent.is_some_and(|above| indent > above)
+        {
+            return line;
+        }
+        let has_no_value = content
+            .split_once('=')
+            .is_some_and(|(_, value)| value.trim().is_empty());
+        parent = has_no_value.then_some(indent);
+        content
+    });
+    Vec::from_iter(lines).join("\n")
 }
 
 async fn parse(texts: &[(Kind, String)], name: &str) -> Result<ProfileSet, String> {

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use awsedge_rig::{Cloud, eventually};
+use awsedge_rig::{Cloud, Running, eventually};
 use serde_json::json;
 
 use super::deletes::{has_called, with_marked_function};
@@ -27,7 +27,7 @@ fn the_command_says_what_is_marked_and_what_holds_it() {
     cloud
         .awsedge(&["sweep", "--name", "other-*"])
         .ok()
-        .says("Nothing is marked");
+        .says("Nothing named other-* is marked");
     assert_eq!(cloud.writes(), [""; 0]);
 
     let swept = cloud
@@ -172,4 +172,17 @@ fn a_schedule_finishes_the_last_destroy_and_spares_a_revived_function() {
     assert_eq!(cloud.functions(), [""; 0]);
     cloud.advance(14 * 86_400);
     assert_eq!(schedules(), 0);
+}
+
+#[test]
+fn the_command_needs_no_region() {
+    let cloud = Cloud::start();
+    let mut sweep = cloud.command(&cloud.programs().join("awsedge"));
+    sweep.arg("sweep").env_remove("AWS_REGION");
+    Running::start(sweep)
+        .finish()
+        .ok()
+        .says("Nothing is marked");
+    let misspelt = cloud.awsedge(&["sweep", "--region", "Ireland"]);
+    misspelt.failed().says("--region");
 }
