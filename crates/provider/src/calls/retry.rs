@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use super::{Failure, Reach};
@@ -16,7 +17,9 @@ const IPV: &str = "InvalidParameterValueException";
 const CONFLICT: &str = "ResourceConflictException";
 
 /// IAM takes seconds to spread a change. A role that is simply wrong gives the same errors for good.
-const PROPAGATION: Patience = Patience::For(Duration::from_secs(120));
+const LONGEST_PROPAGATION: Duration = Duration::from_secs(120);
+/// How long a call leaves the asking to another, whose role may be a different one.
+const LONGEST_BEHIND_SCOUT: Duration = Duration::from_secs(4);
 const A_MINUTE: Patience = Patience::For(Duration::from_secs(60));
 
 /// An error code, a part of its message, and how long it may take to pass.
@@ -25,11 +28,11 @@ const PASSING: &[(&str, &str, Patience)] = &[
     (CONFLICT, "An update is in progress", Patience::UntilTimeout),
     (CONFLICT, "following state: Pending", Patience::UntilTimeout),
     (CONFLICT, "concurrent update operation", Patience::UntilTimeout),
-    (IPV, "cannot be assumed by Lambda", PROPAGATION),
-    (IPV, "does not have permissions", PROPAGATION),
-    (IPV, "ensure the role can perform", PROPAGATION),
-    (IPV, "KMS key is invalid for CreateGrant", PROPAGATION),
-    (IPV, "The destination ARN", PROPAGATION),
+    (IPV, "cannot be assumed by Lambda", Patience::Propagation),
+    (IPV, "does not have permissions", Patience::Propagation),
+    (IPV, "ensure the role can perform", Patience::Propagation),
+    (IPV, "KMS key is invalid for CreateGrant", Patience::Propagation),
+    (IPV, "The destination ARN", Patience::Propagation),
     (IPV, "throttled by EC2", Patience::UntilTimeout),
     ("ResourceInUseException", "", Patience::UntilTimeout),
     ("InvalidLambdaFunctionAssociation", "is Pending", Patience::UntilTimeout),
@@ -38,7 +41,7 @@ const PASSING: &[(&str, &str, Patience)] = &[
     ("DistributionNotDisabled", "", Patience::For(Duration::from_secs(180))),
     ("TooManyInvalidationsInProgress", "", Patience::UntilTimeout),
     ("ConcurrentModification", "", A_MINUTE),
-    ("MalformedPolicyDocument", "Invalid principal", PROPAGATION),
+    ("MalformedPolicyDocument", "Invalid principal", Patience::Propagation),
     ("DeleteConflict", "", Patience::For(Duration::from_secs(10))),
     ("OperationAbortedException", "", A_MINUTE),
 ];
@@ -47,6 +50,7 @@ const PASSING: &[(&str, &str, Patience)] = &[
 enum Patience {
     Retries(u32),
     For(Duration),
+    Propagation,
     UntilTimeout,
 }
 
@@ -55,6 +59,8 @@ pub struct Retries<'a> {
     cx: &'a Context,
     started: Instant,
     count: u32,
+    /// Held by the one call that keeps asking whether IAM has caught up.
+    scout: Option<OwnedMutexGuard<()>>,
 }
 
 impl<'a> Retries<'a> {
@@ -63,6 +69,7 @@ impl<'a> Retries<'a> {
             cx,
             started: Instant::now(),
             count: 0,
+            scout: None,
         }
     }
 
@@ -75,6 +82,9 @@ impl<'a> Retries<'a> {
             "retrying {} after {:?} {} {}",
             failure.operation, failure.reach, failure.status, failure.code
         ));
+        if matches!(patience, Patience::Propagation) {
+            self.follow_scout(&failure).await?;
+        }
         let asked = failure
             .retry_after
             .unwrap_or_default()
@@ -84,6 +94,19 @@ impl<'a> Retries<'a> {
 
     pub async fn pause_for_rival(&mut self, stale: Error) -> Result {
         self.back_off(A_MINUTE, Duration::ZERO, stale).await
+    }
+
+    /// A new role refuses all its functions at once. If each kept asking, and sending its zip, they would
+    /// use up Lambda's rate limit.
+    async fn follow_scout(&mut self, failure: &Failure) -> Result {
+        let key = format!("{} in {}", failure.operation, self.cx.region());
+        self.scout = self.scout.take().or_else(|| self.cx.try_lock(&key));
+        if self.scout.is_none() {
+            let left = self.cx.deadline().saturating_duration_since(Instant::now());
+            let through = tokio::time::timeout(LONGEST_BEHIND_SCOUT.min(left), self.cx.lock(&key));
+            through.await.ok().transpose()?;
+        }
+        Ok(())
     }
 
     fn patience(&self, failure: &Failure) -> Option<Patience> {
@@ -116,6 +139,7 @@ impl<'a> Retries<'a> {
         let (has_patience, longest) = match patience {
             Patience::Retries(most) => (self.count < most, 10.0),
             Patience::For(limit) => (self.started.elapsed() < limit, 1.0),
+            Patience::Propagation => (self.started.elapsed() < LONGEST_PROPAGATION, 0.5),
             Patience::UntilTimeout => (true, 1.0),
         };
         if !has_patience || (self.count > 0 && Instant::now() >= self.cx.deadline()) {

@@ -22,16 +22,20 @@ pub struct Table<T>(std::sync::Mutex<HashMap<String, Arc<Mutex<T>>>>);
 impl Context {
     /// Serialises the writers of one object. `key` must not depend on how the user spelt its name.
     pub async fn lock(&self, key: &str) -> Result<OwnedMutexGuard<()>> {
-        let lock = self.session.locks.entry(key);
-        if let Ok(guard) = Arc::clone(&lock).try_lock_owned() {
+        if let Some(guard) = self.try_lock(key) {
             return Ok(guard);
         }
+        let lock = self.session.locks.entry(key);
         let locked = self
             .session
             .stop
             .run_until_cancelled(lock.lock_owned())
             .await;
         locked.ok_or_else(|| Error::stopped(format!("Stopped waiting for another write to {key}.")))
+    }
+
+    pub fn try_lock(&self, key: &str) -> Option<OwnedMutexGuard<()>> {
+        self.session.locks.entry(key).try_lock_owned().ok()
     }
 
     /// The result of a read under `key` that began at `since` or later. It runs `read` only if nobody else has.
@@ -63,7 +67,7 @@ impl Context {
         self.shared(key, since, read).await
     }
 
-    /// Leaves a fact for another resource in this process. Nothing may depend on it but a warning.
+    /// Leaves a fact for another resource in this process. One under another provider alias never sees it.
     pub async fn remember<T: Send + Sync + 'static>(&self, key: &str, fact: T) {
         *self.session.recent.entry(key).lock().await = Some((Instant::now(), Arc::new(fact)));
     }
