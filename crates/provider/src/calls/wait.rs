@@ -24,6 +24,8 @@ pub struct Pace {
     longest: Duration,
 }
 
+/// How long a deleted object may still be read.
+const LONGEST_LAG: Duration = Duration::from_secs(60);
 const LOG_EVERY: Duration = Duration::from_secs(15);
 
 impl Pace {
@@ -73,6 +75,13 @@ impl Context {
                 Status::Waiting(state) => waiter.pause(&state).await?,
             }
         }
+    }
+
+    /// After a delete, so that a create under the same name does not meet the old object. It never fails.
+    pub async fn until_unseen<T, F: Future<Output = Result<T>>>(&self, read: impl Fn() -> F) {
+        let poll = || async { read().await.map(|_| Status::<()>::waiting("still visible")) };
+        let waiting = self.wait(Pace::CLOUDFRONT, "a deleted object to go", poll);
+        _ = tokio::time::timeout(LONGEST_LAG, waiting).await;
     }
 
     /// Waits until a poll at this pace is within its rate limit.

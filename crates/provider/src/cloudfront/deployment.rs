@@ -101,18 +101,6 @@ pub async fn wait_for<T: Deployable>(id: &str, cx: &Context) -> Result<Version<T
     watch(id, None, cx).await
 }
 
-/// After a delete, which stands whatever these reads say. They spare what the object used a refusal.
-pub async fn wait_until_gone<T: Deployable>(id: &str, cx: &Context) {
-    let poll = || async {
-        Ok(match T::get(id, cx).await.found()? {
-            Some(_) => Status::waiting("still shown"),
-            None => Status::Done(()),
-        })
-    };
-    let (what, cx) = (format!("the {} {id} to go", T::NOUN), cx.within(READ_LAG));
-    _ = cx.wait(Pace::CLOUDFRONT, &what, poll).await;
-}
-
 async fn watch<T: Deployable>(
     id: &str,
     awaited: Option<&Version<T>>,

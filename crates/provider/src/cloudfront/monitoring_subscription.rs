@@ -62,7 +62,13 @@ impl Resource for MonitoringSubscription {
     async fn delete(&self, cx: &Context) -> Result {
         let request = cx.cloudfront().delete_monitoring_subscription();
         let send = || request.clone().distribution_id(&self.id).send();
-        cx.call(send).await.map(drop)
+        cx.call(send).await?;
+        let enabled = || async {
+            let held = Some(self.held(cx).await?).filter(Subscription::is_enabled);
+            held.ok_or_else(|| Error::gone("such monitoring subscription"))
+        };
+        cx.until_unseen(enabled).await;
+        Ok(())
     }
 
     fn import(id: &str) -> Result<Self> {

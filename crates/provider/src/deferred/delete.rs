@@ -114,7 +114,11 @@ impl Kind {
                         at: at.unwrap_or_else(Timestamp::now),
                     }))
                 }
-                outcome => outcome.map(|()| None),
+                Err(error) => Err(error),
+                Ok(()) => {
+                    cx.until_unseen(|| (self.look)(id, cx)).await;
+                    Ok(None)
+                }
             }
         };
         cx.until_current(attempt).await

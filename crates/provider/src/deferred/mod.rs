@@ -15,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use delete::delete;
 pub use mark::{MARK_TAG, fingerprint};
-pub use revive::{claim, note_unmarked, notice_mark, outlast_sweeps, unmark};
+pub use revive::{claim, note_unmarked, notice_mark, outlast_sweeps, unmark, warn_if_marked};
 pub use sweep::{Fate, Marked, Outcome, Sweep, finish, sweep_once};
 pub use tag_index::tagged;
 

@@ -6,11 +6,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tfplugin::Value;
 use tokio::time::Instant;
 
 use super::kinds::{Kind, Revival};
-use super::{Deferrable, Remote};
+use super::{Deferrable, MARK_TAG, Remote};
 use crate::prelude::*;
+use crate::tags;
 
 pub const TAG_TRUSTED: Duration = Duration::from_secs(2);
 /// The excess is for a delete that is already on its way.
@@ -33,6 +35,26 @@ pub async fn claim<T: Deferrable>(
 pub fn notice_mark<T: Deferrable>(remote: &Remote, cx: &Context) {
     if Kind::of::<T>().marked_since(remote).is_some() {
         cx.needs_apply();
+        warn_of_mark(cx);
+    }
+}
+
+/// For the plan of an object that stays, and whose tags or comment would show a mark.
+pub fn warn_if_marked(state: &Value, cx: &Context) {
+    let comment = state.get("comment").as_str().unwrap_or_default();
+    if !state.get(tags::ALL).get(MARK_TAG).is_null() || comment.contains(&format!("[{MARK_TAG} ")) {
+        warn_of_mark(cx);
+    }
+}
+
+/// The process that applies learns of the object only when its turn comes, which may be after the sweep.
+fn warn_of_mark(cx: &Context) {
+    if cx.session.settings.sweep_on_apply {
+        cx.warn(
+            "This object is marked for deletion",
+            "The apply takes the mark off. Until then any sweep may delete the object, the one in that same \
+             apply too. To be sure of keeping it, apply soon, with AWSEDGE_SWEEP_ON_APPLY=false.",
+        );
     }
 }
 

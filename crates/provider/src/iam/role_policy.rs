@@ -82,7 +82,10 @@ impl Resource for RolePolicy {
     }
 
     async fn delete(&self, cx: &Context) -> Result {
-        Grants::of(&self.role, cx).delete_inline(&self.name).await
+        let grants = Grants::of(&self.role, cx);
+        grants.delete_inline(&self.name).await?;
+        cx.until_unseen(|| grants.inline_document(&self.name)).await;
+        Ok(())
     }
 
     fn import(id: &str) -> Result<Self> {

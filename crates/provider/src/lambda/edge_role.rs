@@ -11,14 +11,13 @@ pub async fn users(role_arn: &str, cx: &Context) -> Result<Vec<String>> {
     let distributions = usage::distributions(cx).await?;
     let named = distributions.iter().flat_map(|each| &each.references);
     let is_version = |text: &&String| Arn::parse(text).is_some_and(|arn| arn.service == "lambda");
-    let mut users = BTreeSet::new();
-    for version in BTreeSet::from_iter(named.filter(is_version)) {
-        if runs_as(version, role_arn, cx).await? {
-            let using = distributions.iter().filter(|each| each.uses(version));
-            users.extend(using.map(|each| each.id.clone()));
-        }
-    }
-    Ok(users.into_iter().collect())
+    let versions = running_as(role_arn, named.filter(is_version).collect(), cx).await?;
+    let using = distributions
+        .iter()
+        .filter(|each| versions.iter().any(|version| each.uses(version)));
+    Ok(BTreeSet::from_iter(using.map(|each| each.id.clone()))
+        .into_iter()
+        .collect())
 }
 
 /// Whether deleting the role could fail a viewer's request.
@@ -26,11 +25,9 @@ pub async fn users(role_arn: &str, cx: &Context) -> Result<Vec<String>> {
 /// A distribution that is deploying still serves versions that it no longer names, and nothing tells which.
 /// So meanwhile a role stays if it is marked already, or if a marked function runs as it.
 pub async fn is_serving(role: &Remote, cx: &Context) -> Result<bool> {
-    if !users(&role.arn, cx).await?.is_empty() {
-        return Ok(true);
-    }
-    if !usage::is_any_deploying(cx).await? {
-        return Ok(false);
+    let is_named = users(&role.arn, cx).await.map(|users| !users.is_empty());
+    if is_named.clone().permitted()? == Some(true) || !usage::is_any_deploying(cx).await? {
+        return is_named;
     }
     if role
         .tags
@@ -46,12 +43,8 @@ pub async fn is_serving(role: &Remote, cx: &Context) -> Result<bool> {
             .into_iter()
             .map(|each| each.arn),
     );
-    for function in marked {
-        if runs_as(&function, &role.arn, cx).await? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let draining = running_as(&role.arn, marked.iter().collect(), cx).await?;
+    Ok(!draining.is_empty() || is_named?)
 }
 
 /// For a role's read. A plan then knows that the role will outlive its functions.
@@ -61,6 +54,22 @@ pub async fn note_managed(role_arn: &str, cx: &Context) {
 
 pub async fn is_managed(role_arn: &str, cx: &Context) -> bool {
     cx.recall::<()>(role_arn).await.is_some()
+}
+
+/// Other teams' functions may be unreadable. That is an error only if no readable one runs as the role.
+async fn running_as<'a>(
+    role_arn: &str,
+    functions: BTreeSet<&'a String>,
+    cx: &Context,
+) -> Result<Vec<&'a String>> {
+    let (mut found, mut denial) = (Vec::new(), None);
+    for function in functions {
+        match runs_as(function, role_arn, cx).await {
+            Err(error) if error.is_denied() => denial = Some(error),
+            answer => found.extend(answer?.then_some(function)),
+        }
+    }
+    denial.filter(|_| found.is_empty()).map_or(Ok(found), Err)
 }
 
 async fn runs_as(function: &str, role_arn: &str, cx: &Context) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! The ways to name a function: by name, by partial ARN or by ARN, each with or without a qualifier.
 
+use tfplugin::{Draft, Value};
 use tokio::sync::OwnedMutexGuard;
 
 use crate::arn::Arn;
@@ -46,6 +47,19 @@ impl<'a> FunctionRef<'a> {
 pub fn spelling(text: &str) -> String {
     let function = FunctionRef::parse(text);
     format!("{}{}", function.name, &text[function.unqualified.len()..])
+}
+
+/// [`spelling`] cannot see which account and region a bare name is in. A namesake elsewhere is another function.
+pub fn plan_move(draft: &mut Draft<'_>, cx: &Context) {
+    const FUNCTION_NAME: &str = "function_name";
+    let place = |object: &Value| {
+        let function = FunctionRef::parse(object.get(FUNCTION_NAME).as_str()?);
+        let account = function.account.or(cx.session.account.as_deref())?;
+        Some([account, function.region.unwrap_or(cx.region())].join(" "))
+    };
+    if (place(draft.prior).zip(place(draft.config))).is_some_and(|(old, new)| old != new) {
+        draft.replace_despite_spelling(FUNCTION_NAME);
+    }
 }
 
 /// For `check = parses(reference::check)`.

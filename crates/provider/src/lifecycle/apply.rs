@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tfplugin::{Call, Change, Diagnostic, Effect, Moment, Object, ResourceType, Value};
+use tokio::time::Instant;
 
 use super::erased::Step;
 use super::{Managed, Phase, identity};
@@ -13,6 +14,8 @@ use crate::tags::{self, TagChange};
 
 /// The pauses between reads that still show the object as it was before the write.
 const LAG_MILLIS: [u64; 7] = [50, 150, 400, 900, 1500, 3000, 4000];
+/// IAM above all can take this long to show a new object.
+const LONGEST_UNSEEN: Duration = Duration::from_secs(120);
 /// For the read that follows a timeout.
 const READ_BACK: Duration = Duration::from_secs(60);
 
@@ -170,20 +173,20 @@ impl Managed {
             }
         }
         let cx = &cx.within(READ_BACK);
-        let mut pauses = LAG_MILLIS.iter();
+        let (started, mut pauses) = (Instant::now(), LAG_MILLIS.iter());
         loop {
             let actual = self.fetch(object, cx).await?;
             let state = actual.map(|actual| schema.settle(Moment::Apply, planned, &actual));
             let agrees = |state: &Value| schema.agrees(planned, state);
             match (state, pauses.next()) {
                 (Some(state), pause) if pause.is_none() || agrees(&state) => return Ok(state),
-                (None, pause) if pause.is_none() || was_unmarked => {
+                (None, _) if started.elapsed() > LONGEST_UNSEEN || was_unmarked => {
                     let advice =
                         "Something deleted it during this apply. The next apply makes it again.";
                     return Err(Error::gone(format!("such {}", self.spec.name)).advise(advice));
                 }
                 (_, pause) => {
-                    let pause = Duration::from_millis(pause.copied().unwrap_or_default());
+                    let pause = Duration::from_millis(pause.copied().unwrap_or(4000));
                     cx.sleep(pause, "AWS to show the change").await?;
                 }
             }

@@ -53,10 +53,18 @@ pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
 
 /// Refuses an object that is in another account, by its ARN if it has one: the same name there is another object.
 pub fn check_owner(object: &Object, cx: &Context) -> Result {
-    match object.value.get(ARN).as_str().and_then(Arn::parse) {
-        Some(arn) => same_account(Some(arn.account), cx),
+    match owner(&object.value) {
+        Some(account) => same_account(Some(account), cx),
         None => check_witness(object, cx),
     }
+}
+
+/// `None` too where an argument names the account, since that reaches the same object with any credentials.
+fn owner(object: &Value) -> Option<&str> {
+    let account = Arn::parse(object.get(ARN).as_str()?)?.account;
+    let arguments = ["bucket", "function_name"].map(|name| object.get(name).as_str());
+    let names_it = |text: &&str| text.contains(&format!("{account}:"));
+    Some(account).filter(|_| !arguments.iter().flatten().any(names_it))
 }
 
 /// Refuses to believe that an object is gone, if it was last seen from another account.
@@ -77,5 +85,20 @@ fn same_account(expected: Option<&str>, cx: &Context) -> Result {
             ),
         )),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_that_is_addressed_with_its_account_may_be_in_another() {
+        let mut alias = Value::Null;
+        alias.set(ARN, "arn:aws:lambda:us-east-1:222222222222:function:f:live");
+        alias.set("function_name", "f");
+        assert_eq!(owner(&alias), Some("222222222222"));
+        alias.set("function_name", "222222222222:function:f");
+        assert_eq!(owner(&alias), None);
     }
 }

@@ -16,8 +16,9 @@ use super::{Phase, Resource, Spec, identity};
 use crate::arn::{self, Arn};
 use crate::context::Context;
 use crate::error::{Error, Found, Result};
+use crate::lambda::reference;
 use crate::session::Shared;
-use crate::tags;
+use crate::{deferred, tags};
 
 /// A read can lag behind the write that made an object, so "gone" is asked twice.
 const SECOND_OPINION: Duration = Duration::from_millis(500);
@@ -95,6 +96,8 @@ impl Managed {
             if self.is_tagged() {
                 draft.set(tags::ALL, cx.session.tagging.planned(draft.config));
             }
+            reference::plan_move(draft, cx);
+            deferred::warn_if_marked(draft.prior, cx);
             self.code.plan(draft, cx).await?;
         }
         if !draft.prior.is_null() && (draft.config.is_null() || !draft.replacing().is_empty()) {

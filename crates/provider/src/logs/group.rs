@@ -169,12 +169,14 @@ impl Resource for LogGroup {
                     .send()
             })
             .await;
-        deleted
-            .map(drop)
-            .map_err(|error| match self.deletion_protection_enabled {
-                true => error.advise("Apply deletion_protection_enabled = false first."),
-                false => error,
-            })
+        deleted.map_err(|error| match self.deletion_protection_enabled {
+            true => error.advise("Apply deletion_protection_enabled = false first."),
+            false => error,
+        })?;
+        // A function that still runs makes its group again, and that one is not waited out.
+        let soon = &cx.within(std::time::Duration::from_secs(5));
+        soon.until_unseen(|| describe(&self.name, soon)).await;
+        Ok(())
     }
 
     fn import(id: &str) -> Result<Self> {

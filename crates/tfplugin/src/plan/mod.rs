@@ -33,6 +33,8 @@ pub struct Draft<'a> {
     replace: BTreeSet<&'static str>,
     /// Attributes for which the type overrules `replace`.
     in_place: BTreeSet<&'static str>,
+    /// Attributes that replace it although their spellings count as equal.
+    unequal: Vec<&'static str>,
 }
 
 /// A [`Draft`], seen as the type `T`.
@@ -56,6 +58,7 @@ impl<'a> Draft<'a> {
             private,
             replace: BTreeSet::new(),
             in_place: BTreeSet::new(),
+            unequal: Vec::new(),
         }
     }
 
@@ -79,6 +82,12 @@ impl<'a> Draft<'a> {
         self.replace.insert(name);
     }
 
+    /// Plans the configured value, which the type knows to differ from state, and replaces the resource.
+    pub fn replace_despite_spelling(&mut self, name: &'static str) {
+        self.planned.set(name, self.config.get(name).clone());
+        self.unequal.push(name);
+    }
+
     /// The attributes whose change replaces the resource.
     pub fn replacing(&self) -> Vec<&'static str> {
         if self.prior.is_null() || self.planned.is_null() {
@@ -90,7 +99,9 @@ impl<'a> Draft<'a> {
             let declared = forces(attribute, self.prior.get(name), self.planned.get(name));
             self.replace.contains(name) || (declared && !self.in_place.contains(name))
         });
-        forcing.map(|attribute| attribute.name).collect()
+        let forcing = forcing.map(|attribute| attribute.name);
+        let others = forcing.filter(|name| !self.unequal.contains(name));
+        others.chain(self.unequal.iter().copied()).collect()
     }
 
     /// The planned object, and the attributes that force its replacement.

@@ -45,6 +45,9 @@ impl Proposer<'_> {
         if prior.is_null() {
             return planned;
         }
+        if self.legacy {
+            planned = self.leave_unclaimed(body, planned, prior, place);
+        }
         if self.legacy && !body.canonical.is_empty() {
             planned = prefer_prior(planned, prior, |value| body.normal(value));
         }
@@ -56,6 +59,27 @@ impl Proposer<'_> {
             }
         }
         planned
+    }
+
+    /// An argument that is `reset` but not computed, and was never configured, is by itself no change.
+    fn leave_unclaimed(&self, body: &Body, planned: Value, prior: &Value, place: &str) -> Value {
+        let is_unclaimed = |each: &&Attribute| {
+            each.reset.is_some()
+                && !each.computed
+                && planned.get(each.name).is_zero()
+                && !self.configured.contains(&format!("{place}{}", each.name))
+        };
+        let mut unclaimed = body.attributes().iter().filter(is_unclaimed).peekable();
+        if unclaimed.peek().is_none() {
+            return planned;
+        }
+        let mut left = planned.clone();
+        unclaimed.for_each(|each| left.set(each.name, prior.get(each.name).clone()));
+        if left.is_known() && body.normal(&left) == body.normal(prior) {
+            left
+        } else {
+            planned
+        }
     }
 
     /// `prior` is `None` within a new object.

@@ -190,6 +190,7 @@ impl Attribute {
     }
 
     /// When a computed attribute is taken out of the configuration, the remote system chooses anew.
+    /// In a legacy type, one that is not computed is then cleared, and until it is configured plans no change by itself.
     pub fn reset(self) -> Self {
         self.reset_to(Value::Unknown)
     }

@@ -159,3 +159,41 @@ fn a_header_value_that_aws_echoes_is_hidden() {
     run.says("HeaderName : bad (hidden)");
     assert!(!run.stderr.contains("hunter2"), "{run}");
 }
+
+#[test]
+fn what_ignore_changes_hides_is_not_refused() {
+    let stack = Cloud::start().stack();
+    stack.apply(&site(""));
+    let ignoring = "comment = \"new\"\nlifecycle { ignore_changes = [default_cache_behavior] }";
+    stack.apply(&site_with("", ignoring));
+    stack.destroy();
+    stack.cloud().assert_empty();
+}
+
+#[test]
+fn a_ttl_that_was_left_out_and_no_longer_fits_is_named() {
+    let stack = Cloud::start().stack();
+    let caching = |seconds: u32| {
+        let values =
+            "forwarded_values {\n query_string = false\n cookies { forward = \"none\" }\n}";
+        site_with(&format!("{values}\ndefault_ttl = {seconds}"), "")
+    };
+    stack.apply(&caching(60));
+    stack
+        .plan_fails(&caching(120))
+        .says("Set max_ttl to at least 120");
+}
+
+#[test]
+fn a_tls_version_that_cloudfront_overrules_is_warned_of() {
+    let stack = Cloud::start().stack();
+    let own = "cloudfront_default_certificate = true";
+    stack.plan(&site("")).never_says("Warning");
+    let strict = site("").replace(
+        own,
+        &format!("{own}\nminimum_protocol_version = \"TLSv1.2_2021\""),
+    );
+    stack
+        .plan(&strict)
+        .says("minimum_protocol_version has no effect");
+}

@@ -149,3 +149,20 @@ fn a_managed_certificate_is_attached_and_kept_and_a_tenant_returns_to_the_defaul
     assert_eq!(last.customizations, first.customizations);
     stack.assert_settled();
 }
+
+#[test]
+fn a_certificate_that_was_not_waited_for_is_attached_by_the_next_apply() {
+    let cloud = Cloud::start();
+    let stack = cloud.stack();
+    stack.apply(&template());
+    cloud.set("distribution_deploy=1000000");
+    let hurried = "wait_for_deployment = false\nmanaged_certificate_request { validation_token_host = \"cloudfront\" }";
+    stack.apply(&(template() + &tenant(TEMPLATE_ID, hurried)));
+    let certificate = || held_tenant(&cloud).customizations?.certificate;
+    assert!(certificate().is_none());
+
+    cloud.advance(1_000_000);
+    stack.apply_again();
+    assert!(certificate().is_some());
+    stack.assert_no_changes();
+}

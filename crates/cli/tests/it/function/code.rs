@@ -1,10 +1,10 @@
 //! What is deployed, and what is only warned about.
 
 use aws_sdk_lambda::primitives::Blob;
-use awsedge_rig::{Cloud, Stack, zip};
+use awsedge_rig::{Cloud, Stack, check_each, zip};
 
 use crate::aws;
-use crate::configs::{FUNCTION, function, role};
+use crate::configs::{FUNCTION, alias, function, role};
 
 const HASHED: &str = r#"source_code_hash = filebase64sha256("v1.zip")"#;
 
@@ -54,6 +54,31 @@ fn a_failed_update_is_not_saved_as_applied() {
         "2"
     );
     stack.assert_settled();
+}
+
+#[test]
+fn going_back_after_a_failure_does_not_publish_the_code_that_failed() {
+    let faults = [
+        "kind=deny&operation=PublishVersion",
+        "kind=deny&operation=GetFunction&path=:fn&nth=3&count=100",
+        "kind=error_after&operation=UpdateFunctionCode",
+    ];
+    check_each(&faults, |fault| {
+        let stack = Cloud::start().stack();
+        let cloud = stack.cloud();
+        let config = |zip| role() + &function("fn", zip, "") + &alias();
+        stack.apply(&config("v1.zip"));
+        let (good, answer) = (deployed(&stack), cloud.invoke("fn:live").body);
+        cloud.inject(fault);
+        stack.apply_fails(&config("v2.zip"));
+        cloud.clear_faults();
+        assert_ne!(deployed(&stack), good);
+
+        stack.apply(&config("v1.zip"));
+        assert_eq!(deployed(&stack), good);
+        assert_eq!(cloud.invoke("fn:live").body, answer);
+        stack.assert_settled();
+    });
 }
 
 #[test]

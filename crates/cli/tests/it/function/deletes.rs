@@ -170,7 +170,7 @@ fn a_marked_function_in_state_plans_the_removal_of_its_mark() {
             .contains("awsedge:delete")
     );
     assert_eq!(cloud.writes(), [""; 0]);
-    stack.apply_again();
+    stack.apply_again().says("AWSEDGE_SWEEP_ON_APPLY=false");
     cloud.drain_replicas();
     cloud.sweep();
     assert!(!is_marked(&cloud, "edge"));
@@ -234,4 +234,40 @@ fn a_role_renamed_by_itself_outlives_the_version_that_runs_as_it() {
     assert_eq!(statuses, [200]);
     let roles = aws::call(aws::iam(&cloud).list_roles().send()).roles;
     assert!(roles.iter().all(|role| role.role_name != "fn"));
+}
+
+#[test]
+fn another_teams_unreadable_function_does_not_cost_a_role_its_protection() {
+    let cloud = Cloud::start();
+    let theirs = edge_site("another", "v1.zip", "").replace(r#"name = "fn""#, r#"name = "theirs""#);
+    cloud.stack().apply(&theirs);
+    let stack = cloud.stack();
+    let config = edge_site("edge", "v1.zip", "");
+    stack.apply(&config);
+    cloud.inject("kind=deny&operation=GetFunction&path=another");
+    stack
+        .apply(&config.replace(r#"name = "fn""#, r#"name = "renamed""#))
+        .says(r#"role "fn" will be deleted later"#);
+}
+
+#[test]
+fn a_replacement_does_not_meet_a_lagging_read_of_what_it_deleted() {
+    let cloud = Cloud::start();
+    let stack = cloud.stack();
+    let policy = r#"
+resource "aws_iam_policy" "fn" {
+  name   = "fn"
+  policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "logs:*", Resource = "*" }] })
+}"#;
+    let config = role() + &function("fn", "v1.zip", "") + policy;
+    stack.apply(&config);
+    cloud.advance(3600);
+    cloud.set("read_lag=200");
+    let replaced =
+        [FUNCTION, "aws_iam_role.fn", "aws_iam_policy.fn"].map(|each| format!("-replace={each}"));
+    for replace in &replaced {
+        stack.try_apply(&config, &[replace]).ok();
+        cloud.advance(3600);
+    }
+    stack.assert_settled();
 }

@@ -1,7 +1,9 @@
 //! Settings that AWS fills in, and mistakes in them.
 
+use aws_sdk_lambda::types::{ApplicationLogLevel, Environment, LogFormat, LoggingConfig};
 use awsedge_rig::Cloud;
 
+use crate::aws;
 use crate::configs::{FUNCTION, alias, function, role};
 
 fn with(extra: &str) -> String {
@@ -136,4 +138,59 @@ fn security_groups_are_swapped_before_the_delete() {
         .vpc_config
         .unwrap();
     assert_eq!(vpc.security_group_ids(), ["sg-0b"]);
+}
+
+#[test]
+fn a_log_level_is_reset_only_if_it_was_configured() {
+    let stack = Cloud::start().stack();
+    let cloud = stack.cloud();
+    let json = |level: &str| {
+        with(&format!(
+            "logging_config {{\n log_format = \"JSON\"\n {level}\n }}"
+        ))
+    };
+    let level = || {
+        let logging = super::live(cloud, "fn").configuration?.logging_config;
+        logging?.application_log_level
+    };
+    stack.apply(&json(""));
+    let debug = (LoggingConfig::builder().log_format(LogFormat::Json))
+        .application_log_level(ApplicationLogLevel::Debug);
+    let update = aws::lambda(cloud).update_function_configuration();
+    aws::call(
+        update
+            .function_name("fn")
+            .logging_config(debug.build())
+            .send(),
+    );
+    cloud.advance(60);
+    stack.assert_no_changes();
+
+    stack.apply(&json(r#"application_log_level = "WARN""#));
+    assert_eq!(level(), Some(ApplicationLogLevel::Warn));
+    stack.apply(&json(""));
+    assert_eq!(level(), Some(ApplicationLogLevel::Info));
+    stack.assert_settled();
+}
+
+#[test]
+fn a_new_key_sends_the_environment_again() {
+    let stack = Cloud::start().stack();
+    let cloud = stack.cloud();
+    let keyed = |key: &str| {
+        let arn = format!("arn:aws:kms:us-east-1:123456789012:key/{key}");
+        with(&format!(
+            "kms_key_arn = \"{arn}\"\n{}",
+            environment(r#"AB = "1""#)
+        ))
+    };
+    stack.apply(&keyed("old"));
+    // With no refresh, only a write that holds the variables can put them back.
+    let update = aws::lambda(cloud).update_function_configuration();
+    let other = Environment::builder().variables("AB", "2").build();
+    aws::call(update.function_name("fn").environment(other).send());
+    cloud.advance(60);
+    stack.try_apply(&keyed("new"), &["-refresh=false"]).ok();
+    let held = super::live(cloud, "fn").configuration.unwrap().environment;
+    assert_eq!(held.unwrap().variables.unwrap()["AB"], "1");
 }

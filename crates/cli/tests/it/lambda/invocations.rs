@@ -127,6 +127,27 @@ action "aws_lambda_invoke" "ping" {
     invoke().failed().says("refused");
 }
 
+#[test]
+fn a_namesake_in_another_account_or_region_is_another_function() {
+    let stack = Cloud::start().stack();
+    let config = base("v1.zip") + &invocation(r#"input = "{}""#);
+    stack.apply(&config);
+    for (place, is_other) in [
+        ("us-east-1:123456789012", false),
+        ("us-east-1:222222222222", true),
+        ("eu-west-1:123456789012", true),
+    ] {
+        let arn = format!("\"arn:aws:lambda:{place}:function:fn\"");
+        let changes = stack.changes(&config.replace("aws_lambda_function.fn.function_name", &arn));
+        let replaces = changes == ["delete+create aws_lambda_invocation.call"];
+        assert_eq!(
+            (replaces, changes.is_empty()),
+            (is_other, !is_other),
+            "{changes:?}"
+        );
+    }
+}
+
 fn invocation(arguments: &str) -> String {
     format!(
         r#"

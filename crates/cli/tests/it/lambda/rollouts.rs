@@ -170,6 +170,27 @@ fn a_timed_out_move_keeps_the_old_version_warm_until_a_later_apply() {
 }
 
 #[test]
+fn a_version_that_another_resource_takes_over_stays_warm() {
+    let cloud = Cloud::start();
+    let stack = cloud.stack();
+    let both = |first: u32| {
+        let each = warm("count = 2").replace(
+            "aws_lambda_alias.live.name",
+            &format!("{first} + count.index"),
+        );
+        role() + &function("fn", "v1.zip", "timeout = 9") + &each
+    };
+    for zip in ["v1.zip", "v2.zip"] {
+        stack.apply(&base(zip));
+    }
+    stack.apply(&(role() + &function("fn", "v1.zip", "timeout = 9")));
+    stack.apply(&both(1));
+    stack.apply(&both(2));
+    assert_eq!(ready(&cloud), ["2", "3"]);
+    stack.assert_settled();
+}
+
+#[test]
 fn with_no_room_for_both_it_says_so_and_releases_first() {
     let cloud = Cloud::start();
     let stack = cloud.stack();

@@ -79,6 +79,16 @@ fn shared_files_may_be_anywhere_and_saved_on_windows() {
     refused(&stack, &format!("profile = \"play\"\n{files}"))
         .says("no profile \"play\"")
         .says("my é/keys");
+    let indented =
+        "  [profile work]\n  s3 =\n    region = eu-west-1\n  output = json\n  region = eu-west-2\n";
+    stack.write("second", indented);
+    stack.write("absent/file", "");
+    cloud.clear_calls();
+    stack
+        .apply(&block(&format!("profile = \"work\"\n{files}")))
+        .says("It counts as empty");
+    assert_eq!(logged(&cloud, "GetCallerIdentity", "region"), ["eu-west-2"]);
+
     stack.write("second", "[profile work]\nhunter2");
     refused(&stack, files)
         .says("second")
@@ -275,4 +285,37 @@ fn a_containers_agent_is_asked_only_when_nothing_else_gives_credentials() {
     caller(&stack, "access_key = \"test\"\n secret_key = \"test\"");
     assert_eq!(agent.take().len(), 0);
     assert_eq!(caller(&stack, ""), root(OTHER_ACCOUNT));
+}
+
+#[test]
+fn a_console_login_is_refused_with_a_way_round() {
+    let stack = keyless(&Cloud::start());
+    stack.write(
+        "config",
+        "[profile me]\nlogin_session = arn:aws:iam::123456789012:user/me\n",
+    );
+    refused(
+        &stack,
+        "profile = \"me\"\nshared_config_files = [\"config\"]",
+    )
+    .says("export-credentials --profile me");
+}
+
+#[test]
+fn an_environment_that_cannot_be_decrypted_only_warns() {
+    let lambda = Server::answering(json!({"CodeSigningConfigs": [], "Configuration": {
+        "FunctionName": "fn",
+        "FunctionArn": "arn:aws:lambda:us-east-1:123456789012:function:fn",
+        "Environment": {"Error": {"ErrorCode": "KMSDisabledException"}},
+    }}));
+    let endpoints = format!(
+        "endpoints {{ lambda = \"http://127.0.0.1:{}\" }}",
+        lambda.port
+    );
+    let lookup = r#"data "aws_lambda_function" "fn" { function_name = "fn:1" }"#;
+    let stack = Cloud::start().stack();
+    stack
+        .apply(&(block(&endpoints) + lookup))
+        .says("KMSDisabledException");
+    assert_eq!(stack.attribute("data.aws_lambda_function.fn.id"), "fn:1");
 }

@@ -23,15 +23,15 @@ pub struct Caching {
     pub forwarded_values: Option<ForwardedValues>,
     /// The fewest seconds to cache for.
     #[tf(optional, default = 0)]
-    min_ttl: Option<i64>,
+    pub min_ttl: Option<i64>,
     /// The seconds to cache for when the origin does not say. A new behavior takes `min_ttl`.
     #[tf(optional, computed, reset)]
     #[wire(with = zero_if_absent)]
-    default_ttl: Option<i64>,
+    pub default_ttl: Option<i64>,
     /// The most seconds to cache for. A new behavior takes `default_ttl`.
     #[tf(optional, computed, reset)]
     #[wire(with = zero_if_absent)]
-    max_ttl: Option<i64>,
+    pub max_ttl: Option<i64>,
 }
 
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]

@@ -1,11 +1,13 @@
 //! The mistakes in a distribution that its configuration alone shows.
+//!
+//! Errors are for the plan. Validation comes before `ignore_changes`, and would refuse values that are never sent.
 
 use tfplugin::Field;
 
 use super::behaviors::{FunctionAssociation, Routing, Trigger};
 use super::caching::Caching;
 use super::origins::{Failover, Member};
-use super::viewers::{GeoRestriction, Restrictions};
+use super::viewers::{Certificate, DEFAULT_TLS, GeoRestriction, Restrictions};
 use crate::lambda::EDGE_REGION;
 use crate::lambda::reference::FunctionRef;
 use crate::prelude::*;
@@ -178,6 +180,35 @@ pub fn caching(behavior: &View<Caching>, report: &Report) {
     } else if policy.is_unset() && values.is_unset() {
         let detail = format!("Give {path} a cache_policy_id, or a forwarded_values block.");
         report.add(behavior.error("A behavior that does not say how to cache", detail));
+    }
+}
+
+pub fn ttl_order(behavior: &View<Caching>, report: &Report) {
+    if !behavior.get(Caching::CACHE_POLICY_ID).is_unset() {
+        return;
+    }
+    let ttls = [Caching::MIN_TTL, Caching::DEFAULT_TTL, Caching::MAX_TTL];
+    let known = ttls.map(|ttl| Some((ttl.name, behavior.get(ttl).known()??)));
+    let known = Vec::from_iter(known.into_iter().flatten());
+    if let Some([(lower, low), (upper, high)]) = known.windows(2).find(|two| two[0].1 > two[1].1) {
+        let detail = format!(
+            "{} would have a {lower} of {low} and a {upper} of {high}, which CloudFront refuses. \
+             Set {upper} to at least {low}.",
+            behavior.path()
+        );
+        report.add(behavior.error("TTLs out of order", detail));
+    }
+}
+
+pub fn certificate(certificate: &View<Certificate>, report: &Report) {
+    let version = certificate.get(Certificate::MINIMUM_PROTOCOL_VERSION);
+    let asked = version.known().flatten().filter(|_| version.is_set());
+    if asked.is_some_and(|asked| asked != DEFAULT_TLS)
+        && certificate.get(Certificate::ACM_CERTIFICATE_ARN).is_unset()
+    {
+        let detail = "With its own certificate CloudFront accepts TLSv1, whatever this says. To \
+                      require a newer version, set acm_certificate_arn.";
+        report.add(version.warning("minimum_protocol_version has no effect", detail));
     }
 }
 

@@ -34,6 +34,7 @@ use origins::{Origin, OriginGroup};
 use remote::Snapshot;
 use settings::Settings;
 use signers::{ActiveKeyGroups, ActiveSigners};
+use viewers::Certificate;
 
 /// A CloudFront distribution. An apply ends once every edge location serves the change.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
@@ -107,22 +108,23 @@ impl Resource for Distribution {
 
     fn check(config: &View<Self>, report: &Report) {
         let settings = config.flattened::<Settings>();
-        let origins = OriginIds::new(
-            (settings.get(Settings::ORIGIN), Origin::ORIGIN_ID),
-            (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ORIGIN_ID),
-            report,
-        );
-        for behavior in behaviors(config) {
-            outline(&behavior).check(&origins, report);
-            checks::caching(&behavior.flattened(), report);
-        }
         checks::countries(&settings.get(Settings::RESTRICTIONS), report);
+        let certificate = settings.get(Settings::VIEWER_CERTIFICATE);
+        if certificate.get(Certificate::IAM_CERTIFICATE_ID).is_unset() {
+            checks::certificate(&certificate, report);
+        }
     }
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
         let prior = plan.prior();
         if let Some(prior) = prior.as_ref().filter(|_| plan.is_remote_change()) {
             prior.plan_what_follows(plan);
+        }
+        if prior.is_none() || plan.is_remote_change() {
+            check_behaviors(plan, &cx.call.report);
+        }
+        if cx.call.report.has_errors() {
+            return Ok(());
         }
         let outlines = Vec::from_iter(behaviors(&plan.config()).iter().map(outline));
         edge_rules::check_plan(&outlines, prior.as_ref(), cx).await
@@ -284,6 +286,23 @@ pub fn imported_id(text: &str) -> Result<String> {
         return Err(Error::bad_import_id(text, expected));
     }
     Ok(id.to_owned())
+}
+
+fn check_behaviors(plan: &Plan<'_, '_, Distribution>, report: &Report) {
+    let settings = plan.config().flattened::<Settings>();
+    let origins = OriginIds::new(
+        (settings.get(Settings::ORIGIN), Origin::ORIGIN_ID),
+        (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ORIGIN_ID),
+        report,
+    );
+    for behavior in behaviors(&plan.config()) {
+        outline(&behavior).check(&origins, report);
+        checks::caching(&behavior.flattened(), report);
+    }
+    // A TTL that the configuration leaves out keeps its earlier value.
+    for behavior in behaviors(&plan.planned()) {
+        checks::ttl_order(&behavior.flattened(), report);
+    }
 }
 
 fn behaviors<'a>(config: &View<'a, Distribution>) -> Vec<View<'a, Behavior>> {

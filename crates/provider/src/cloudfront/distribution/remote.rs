@@ -111,7 +111,7 @@ pub async fn delete(id: &str, cx: &Context) -> Result {
         cx.call(|| request.clone().send()).await.found()
     };
     cx.until_current(attempt).await?;
-    deployment::wait_until_gone::<Held>(id, cx).await;
+    cx.until_unseen(|| Held::get(id, cx)).await;
     deferred::finish(cx).await;
     Ok(())
 }

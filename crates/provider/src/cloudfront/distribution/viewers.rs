@@ -12,7 +12,7 @@ counted! {
 }
 
 /// The only version that CloudFront's own certificate goes with.
-const DEFAULT_TLS: &str = "TLSv1";
+pub const DEFAULT_TLS: &str = "TLSv1";
 
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
 #[tf(canonical = Certificate::keep_one)]

@@ -9,7 +9,7 @@ use aws_sdk_cloudfront::types as aws;
 pub use lookup::TenantLookup;
 pub use remote::ids;
 
-use super::deployment::{self, Deployable, Version};
+use super::deployment::{Deployable, Version};
 use super::{connection_group, tags};
 use crate::prelude::*;
 use customizations::{CertificateRequest, Customizations};
@@ -39,7 +39,7 @@ pub struct Tenant {
     /// The distribution's settings that it overrides.
     #[tf(block, void_if = Customizations::is_empty)]
     customizations: Option<Customizations>,
-    /// Has CloudFront get a certificate for its domains. An apply that waits attaches it once it is issued.
+    /// Has CloudFront get a certificate for its domains. An apply that waits attaches it once it is issued, and else the next apply does.
     #[tf(block)]
     managed_certificate_request: Option<CertificateRequest>,
     /// Whether an apply waits until the change is deployed.
@@ -95,8 +95,15 @@ impl Resource for Tenant {
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.absorb(&aws::DistributionTenant::get(&self.id, cx).await?);
+        let held = aws::DistributionTenant::get(&self.id, cx).await?;
+        self.absorb(&held);
         self.tags_all = tags::read(&self.arn, cx).await?;
+        if self.relies_on_managed_certificate() {
+            let unattached = remote::unattached_certificate(&held, cx).await;
+            if unattached.permitted()?.flatten().is_some() {
+                cx.needs_apply();
+            }
+        }
         Ok(())
     }
 
@@ -127,7 +134,8 @@ impl Resource for Tenant {
     async fn delete(&self, cx: &Context) -> Result {
         cx.until_current(|| remote::disable_and_delete(&self.id, cx))
             .await?;
-        deployment::wait_until_gone::<aws::DistributionTenant>(&self.id, cx).await;
+        cx.until_unseen(|| aws::DistributionTenant::get(&self.id, cx))
+            .await;
         connection_group::finish_deleting(&self.connection_group_id, cx).await;
         Ok(())
     }
@@ -145,13 +153,18 @@ impl Tenant {
     async fn go_live(&mut self, written: Snapshot, cx: &Context) -> Result {
         self.absorb(&written);
         cx.commit();
-        if self.wait_for_deployment {
-            let mut live = written.deployed(cx).await?;
-            if self.relies_on_managed_certificate() {
-                live = remote::attach_managed_certificate(live, cx).await?;
+        let mut live = written;
+        if self.relies_on_managed_certificate() {
+            if self.wait_for_deployment {
+                live = live.deployed(cx).await?;
+                remote::until_issued(&self.id, cx).await?;
             }
-            self.absorb(&live);
+            live = remote::attach_managed_certificate(live, cx).await?;
         }
+        if self.wait_for_deployment {
+            live = live.deployed(cx).await?;
+        }
+        self.absorb(&live);
         cx.skip_read_back();
         Ok(())
     }

@@ -5,7 +5,7 @@ use aws_sdk_cloudfront::operation::update_distribution_tenant::builders::UpdateD
 use aws_sdk_cloudfront::types as aws;
 use aws_smithy_types::DateTime;
 
-use super::Tenant;
+use super::{Domain, Tenant};
 use crate::cloudfront::deployment::{Deployable, Version};
 use crate::cloudfront::listing::list_all;
 use crate::cloudfront::tags;
@@ -41,13 +41,9 @@ pub async fn disable_and_delete(id: &str, cx: &Context) -> Result {
 /// CloudFront gets the certificate, but leaves it to the caller to put it to use.
 pub async fn attach_managed_certificate(live: Snapshot, cx: &Context) -> Result<Snapshot> {
     let id = Deployable::id(&live.object);
-    let Some(arn) = issued_certificate(id, cx).await? else {
+    let Some(issued) = unattached_certificate(&live, cx).await? else {
         return Ok(live);
     };
-    let issued = aws::Certificate::builder().arn(arn).build()?;
-    if certificate(&live) == Some(&issued) {
-        return Ok(live);
-    }
     let attempt = || async {
         let current = Snapshot::current(id, cx).await?;
         let held = current.object.customizations.clone();
@@ -55,7 +51,22 @@ pub async fn attach_managed_certificate(live: Snapshot, cx: &Context) -> Result<
         all.certificate = Some(issued.clone());
         send(&current, unchanged(&current, cx)?.customizations(all), cx).await
     };
-    cx.until_current(attempt).await?.deployed(cx).await
+    cx.until_current(attempt).await
+}
+
+/// The managed certificate, if it is issued and the tenant does not use it.
+pub async fn unattached_certificate(
+    held: &Snapshot,
+    cx: &Context,
+) -> Result<Option<aws::Certificate>> {
+    let details = certificate_details(Deployable::id(&held.object), cx).await?;
+    let issued = details
+        .filter(|details| details.certificate_status == Some(aws::ManagedCertificateStatus::Issued))
+        .and_then(|details| details.certificate_arn)
+        .map(|arn| aws::Certificate::builder().arn(arn).build());
+    Ok(issued
+        .transpose()?
+        .filter(|issued| certificate(held) != Some(issued)))
 }
 
 impl Tenant {
@@ -99,8 +110,12 @@ impl Tenant {
         {
             all.certificate = certificate(current).cloned();
         }
-        let new_request = (self.managed_certificate_request.clone())
-            .filter(|_| self.managed_certificate_request != prior.managed_certificate_request);
+        // The certificate that it has does not cover a new domain.
+        let is_new = |each: &Domain| prior.domain.iter().all(|old| old.domain != each.domain);
+        let new_request = self.managed_certificate_request.clone().filter(|_| {
+            self.managed_certificate_request != prior.managed_certificate_request
+                || self.domain.iter().any(is_new)
+        });
         let request = unchanged(current, cx)?
             .connection_group_id(&self.connection_group_id)
             .enabled(self.enabled)
@@ -168,17 +183,22 @@ fn certificate(snapshot: &Snapshot) -> Option<&aws::Certificate> {
 }
 
 /// `None` where CloudFront requested none, since another certificate covers the domains.
-async fn issued_certificate(id: &str, cx: &Context) -> Result<Option<String>> {
+async fn certificate_details(
+    id: &str,
+    cx: &Context,
+) -> Result<Option<aws::ManagedCertificateDetails>> {
     let request = cx.cloudfront().get_managed_certificate_details();
+    let reply = cx.call(|| request.clone().identifier(id).send()).await;
+    Ok(reply.found()?.and_then(|x| x.managed_certificate_details))
+}
+
+pub async fn until_issued(id: &str, cx: &Context) -> Result {
     let poll = || async {
-        let reply = cx.call(|| request.clone().identifier(id).send()).await;
-        let Some(details) = reply.found()?.and_then(|x| x.managed_certificate_details) else {
-            return Ok(Status::Done(None));
+        let Some(details) = certificate_details(id, cx).await? else {
+            return Ok(Status::Done(()));
         };
         match details.certificate_status {
-            Some(aws::ManagedCertificateStatus::Issued) => {
-                Ok(Status::Done(details.certificate_arn))
-            }
+            Some(aws::ManagedCertificateStatus::Issued) => Ok(Status::Done(())),
             Some(aws::ManagedCertificateStatus::PendingValidation) | None => Ok(Status::waiting(
                 "pending validation, for which each domain's DNS must point at CloudFront or serve its token",
             )),

@@ -132,7 +132,9 @@ impl Resource for Policy {
     async fn delete(&self, cx: &Context) -> Result {
         versions::delete_all_but_default(&self.arn, cx).await?;
         let request = cx.iam().delete_policy().policy_arn(&self.arn);
-        cx.call(|| request.clone().send()).await.map(drop)
+        cx.call(|| request.clone().send()).await?;
+        cx.until_unseen(|| get(&self.arn, cx)).await;
+        Ok(())
     }
 
     fn import(id: &str) -> Result<Self> {

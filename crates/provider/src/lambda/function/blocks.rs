@@ -105,10 +105,10 @@ pub struct LoggingConfig {
     #[tf(required, check = known(aws::LogFormat::values()))]
     log_format: String,
     /// The least level of the code's lines to keep, for JSON. AWS's default is `INFO`.
-    #[tf(optional, check = known(aws::ApplicationLogLevel::values()))]
+    #[tf(optional, reset, check = known(aws::ApplicationLogLevel::values()))]
     application_log_level: Option<String>,
     /// The least level of Lambda's own lines to keep, for JSON. AWS's default is `INFO`.
-    #[tf(optional, check = known(aws::SystemLogLevel::values()))]
+    #[tf(optional, reset, check = known(aws::SystemLogLevel::values()))]
     system_log_level: Option<String>,
     /// The log group. AWS's default is `/aws/lambda/` and the function's name.
     #[tf(optional, computed, reset)]

@@ -70,7 +70,7 @@ impl DataSource for FunctionData {
         };
         let version = read::get(&format!("{}:{qualifier}", whole.arn()), cx).await?;
         let function = &mut self.function;
-        function.absorb(&version)?;
+        function.absorb(&version, cx)?;
         function.version = version.configuration.version.unwrap_or_default();
         function.qualified_arn = format!("{}:{qualifier}", function.arn);
         function.qualified_invoke_arn = invoke_arn(&function.qualified_arn);

@@ -50,7 +50,13 @@ impl Live {
     /// A refusal to show them must not pass for having none.
     pub fn tags(&self) -> Result<Tags> {
         match self.reply.tags_error() {
-            Some(refusal) => Err(withheld("tags", refusal.error_code(), "lambda:ListTags")),
+            Some(refusal) => Err(Error::new(
+                "Cannot read the function's tags",
+                format!(
+                    "AWS withheld them ({}). Allow lambda:ListTags for the provider's credentials.",
+                    refusal.error_code()
+                ),
+            )),
             None => Ok(Tags::from_aws(self.reply.tags())),
         }
     }
@@ -67,7 +73,7 @@ impl Live {
 impl Function {
     pub(super) async fn refresh(&mut self, cx: &Context) -> Result {
         let live = get(self.name(), cx).await?;
-        self.absorb(&live)?;
+        self.absorb(&live, cx)?;
         let (version, signing) = tokio::join!(
             versions::newest_known(&live, &self.version, cx),
             self.signing_config(cx)
@@ -86,18 +92,23 @@ impl Function {
         Ok(())
     }
 
-    pub(super) fn absorb(&mut self, live: &Live) -> Result {
+    pub(super) fn absorb(&mut self, live: &Live, cx: &Context) -> Result {
         let (config, code) = (&live.configuration, live.reply.code());
-        if let Some(refusal) = config
-            .environment()
-            .and_then(|environment| environment.error())
-        {
-            return Err(withheld(
-                "environment",
-                refusal.error_code().unwrap_or_default(),
-                "kms:Decrypt",
-            ));
-        }
+        let environment = match config.environment().and_then(|held| held.error()) {
+            None => unless_void(config.environment(), Environment::is_void),
+            // An error would block the very apply that replaces a lost key.
+            Some(refusal) => {
+                cx.warn(
+                    format!("Cannot read the environment of {}", self.name()),
+                    format!(
+                        "AWS withheld it ({}), so changes made to it elsewhere do not show. Check that \
+                         its KMS key is enabled, and that the provider's credentials have kms:Decrypt.",
+                        refusal.error_code().unwrap_or_default()
+                    ),
+                );
+                self.environment.clone()
+            }
+        };
         let text = |text: Option<&str>| text.unwrap_or_default().to_owned();
         let image_config = config
             .image_config_response()
@@ -128,7 +139,7 @@ impl Function {
             capacity_provider_config: FromAws::from_aws(config.capacity_provider_config()),
             dead_letter_config: unless_void(config.dead_letter_config(), DeadLetterConfig::is_void),
             durable_config: FromAws::from_aws(config.durable_config()),
-            environment: unless_void(config.environment(), Environment::is_void),
+            environment,
             ephemeral_storage: FromAws::from_aws(config.ephemeral_storage()),
             file_system_config: FromAws::from_aws(config.file_system_configs().first()),
             image_config: unless_void(image_config, ImageConfig::is_void),
@@ -203,11 +214,4 @@ impl Function {
 
 fn unless_void<A, B: FromAws<A>>(aws: Option<&A>, is_void: fn(&B) -> bool) -> Option<B> {
     Option::from_aws(aws).filter(|block| !is_void(block))
-}
-
-fn withheld(what: &str, code: &str, permission: &str) -> Error {
-    let detail = format!(
-        "AWS withheld the function's {what} ({code}). Allow {permission} for the provider's credentials."
-    );
-    Error::new(format!("Cannot read the function's {what}"), detail)
 }

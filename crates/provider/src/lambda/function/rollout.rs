@@ -17,6 +17,8 @@ use crate::{deferred, names};
 
 /// How long reads may miss a write.
 const LAG: Duration = Duration::from_secs(20);
+/// The note that holds the hash of the earlier code, until an upload is answered.
+const REPLACING: &str = "replacing";
 
 impl Function {
     pub(super) async fn create_or_revive(&mut self, cx: &Context) -> Result {
@@ -72,7 +74,7 @@ impl Function {
             code_signing_config_arn: self.code_signing_config_arn.clone(),
             ..Self::default()
         };
-        found.absorb(live)?;
+        found.absorb(live, cx)?;
         found.code_signing_config_arn = found.signing_config(cx).await?;
         let retag = TagChange::between(
             &cx.session.tagging.visible(found.tags_all.clone()),
@@ -91,20 +93,7 @@ impl Function {
     }
 
     async fn roll_out(&mut self, mut changes: Vec<&'static str>, cx: &Context) -> Result {
-        let was_committed = cx.progress().is_committed;
-        let outcome = self.write_and_publish(&mut changes, cx).await;
-        // An update that AWS failed must not be saved as applied.
-        if !was_committed
-            && outcome
-                .as_ref()
-                .is_err_and(|error| !error.is_stop() && !error.is_timeout())
-        {
-            cx.uncommit();
-        }
-        outcome
-    }
-
-    async fn write_and_publish(&mut self, changes: &mut Vec<&'static str>, cx: &Context) -> Result {
+        let is_revival = cx.progress().is_committed;
         let arn = self.arn.clone();
         let _lock = FunctionRef::parse(&arn).lock(cx).await?;
         let mut live = at_rest(&arn, "", cx).await?;
@@ -117,6 +106,21 @@ impl Function {
                     .then_some(Self::SOURCE_CODE_HASH.name),
             );
         }
+        // An upload whose reply was lost has left code there that state does not name.
+        if (cx.note(REPLACING)).is_some_and(|old| live.configuration.code_sha256() != Some(&old)) {
+            changes.push(Self::SOURCE_CODE_HASH.name);
+        }
+        let changes = &changes;
+        let took_effect = async |written| {
+            let Written { last_modified, .. } = written;
+            let live = at_rest(&arn, &last_modified, cx).await?;
+            let failure = failure(&live);
+            // An update that AWS failed must not be saved as applied.
+            if failure.is_some() && !is_revival {
+                cx.uncommit();
+            }
+            failure.map_or(Ok(live), Err)
+        };
         let publishes = self.publish && plan::is_new_version(changes, cx);
         let uploads = touches(changes, CODE) && !self.is_deployed(&live).await?;
         cx.set_note(UNPUBLISHED, publishes.then(String::new));
@@ -131,17 +135,20 @@ impl Function {
             if !uploads {
                 cx.commit();
             }
-            live = settled(&arn, &written, cx).await?;
+            live = took_effect(written).await?;
         }
         if uploads {
+            cx.set_note(REPLACING, live.configuration.code_sha256.clone());
             let written = self.send_code(cx).await?;
+            cx.set_note(REPLACING, None);
             cx.set_note(DEPLOYED, None);
             cx.commit();
-            live = settled(&arn, &written, cx).await?;
+            live = took_effect(written).await?;
         }
         if touches(changes, CODE) {
             cx.set_note(DEPLOYED, live.configuration.code_sha256.clone());
         }
+        cx.set_note(REPLACING, None);
         cx.commit();
         if publishes {
             self.publish_version(&live, cx).await?;
@@ -178,7 +185,7 @@ impl Function {
 
     fn conclude(&mut self, live: &Live, cx: &Context) -> Result {
         let expected = std::mem::take(&mut self.code_sha256);
-        self.absorb(live)?;
+        self.absorb(live, cx)?;
         if !expected.is_empty()
             && expected != self.code_sha256
             && cx.note(DEPLOYED).as_ref() == Some(&self.code_sha256)

@@ -113,6 +113,13 @@ impl Function {
             .lambda()
             .update_function_configuration()
             .function_name(self.name());
+        // Variables stay under the old key unless they are sent again.
+        let rekeyed = changes.contains(&Self::KMS_KEY_ARN.name);
+        let changes = [
+            changes,
+            rekeyed.then_some(Self::ENVIRONMENT.name).as_slice(),
+        ]
+        .concat();
         macro_rules! send {
             ($($field:ident $(if $condition:expr)? => $setter:ident($value:expr),)*) => {$(
                 if changes.contains(&Self::$field.name) $(&& $condition)? {

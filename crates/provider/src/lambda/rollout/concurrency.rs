@@ -132,7 +132,7 @@ impl Resource for ProvisionedConcurrency {
             return Ok(());
         }
         self.release_superseded(cx).await?;
-        self.target().release(cx).await
+        self.let_go(&self.qualifier, cx).await
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -160,6 +160,7 @@ impl ProvisionedConcurrency {
     /// Asks for the environments, unless AWS has them or is at it, since asking again starts over.
     async fn request(&self, cx: &Context) -> Result<Watch> {
         let (target, count) = (self.target(), self.provisioned_concurrent_executions);
+        cx.remember(&self.claim(&self.qualifier, cx), ()).await;
         let before = target.capacity(cx).await.found()?;
         if (before.as_ref()).is_some_and(|held| held.requested == count && !held.has_failed()) {
             return Ok(Watch::after(None));
@@ -214,7 +215,7 @@ impl ProvisionedConcurrency {
             ),
         );
         for qualifier in earlier {
-            self.at(qualifier).release(cx).await.found()?;
+            self.let_go(qualifier, cx).await.found()?;
         }
         match self.request(cx).await {
             Err(error) => Err(error.advise(match prior.request(&cx.within(UNDO)).await {
@@ -250,10 +251,23 @@ impl ProvisionedConcurrency {
 
     async fn release_superseded(&self, cx: &Context) -> Result {
         for qualifier in superseded(cx) {
-            self.at(&qualifier).release(cx).await.found()?;
+            self.let_go(&qualifier, cx).await.found()?;
         }
         set_superseded(&[], cx);
         Ok(())
+    }
+
+    /// Releases a qualifier, unless another resource in this apply has taken it over.
+    async fn let_go(&self, qualifier: &str, cx: &Context) -> Result {
+        match cx.recall::<()>(&self.claim(qualifier, cx)).await {
+            Some(_) => Ok(()),
+            None => self.at(qualifier).release(cx).await,
+        }
+    }
+
+    fn claim(&self, qualifier: &str, cx: &Context) -> String {
+        let function = FunctionRef::parse(&self.function_name).name;
+        format!("warm {function}:{qualifier} in {}", cx.region())
     }
 
     fn name_itself(&mut self) {

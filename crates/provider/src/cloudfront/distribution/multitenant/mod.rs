@@ -5,7 +5,7 @@ mod settings;
 
 use aws_sdk_cloudfront::types as aws;
 
-use super::checks::{BehaviorOutline, OriginIds};
+use super::checks::{self, BehaviorOutline, OriginIds};
 use super::flavour::{self, Flavour};
 use super::remote::{self, Held, Snapshot};
 use super::{edge_rules, imported_id};
@@ -88,19 +88,29 @@ impl Resource for MultiTenantDistribution {
         .minutes(90);
 
     fn check(config: &View<Self>, report: &Report) {
-        let settings = config.flattened::<Settings>();
-        let origins = OriginIds::new(
-            (settings.get(Settings::ORIGIN), Origin::ID),
-            (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ID),
-            report,
-        );
-        for behavior in outlines(config) {
-            behavior.check(&origins, report);
-        }
+        let certificate = config
+            .flattened::<Settings>()
+            .get(Settings::VIEWER_CERTIFICATE);
+        checks::certificate(&certificate.flattened(), report);
     }
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
-        edge_rules::check_plan(&outlines(&plan.config()), plan.prior().as_ref(), cx).await
+        let (prior, outlines, report) = (plan.prior(), outlines(&plan.config()), &cx.call.report);
+        if prior.is_none() || plan.is_remote_change() {
+            let settings = plan.config().flattened::<Settings>();
+            let origins = OriginIds::new(
+                (settings.get(Settings::ORIGIN), Origin::ID),
+                (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ID),
+                report,
+            );
+            outlines
+                .iter()
+                .for_each(|each| each.check(&origins, report));
+        }
+        if report.has_errors() {
+            return Ok(());
+        }
+        edge_rules::check_plan(&outlines, prior.as_ref(), cx).await
     }
 
     async fn create(&mut self, cx: &Context) -> Result {

@@ -192,7 +192,12 @@ impl Settings {
 
     pub fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
         let mut sent = self.clone();
-        sent.viewer_certificate.certificate.keep_one();
+        // Tenants bring certificates of their own, so AWS is left to decide whether the version counts.
+        let certificate = &mut sent.viewer_certificate.certificate;
+        let version = certificate.minimum_protocol_version.clone();
+        certificate.keep_one();
+        certificate.minimum_protocol_version =
+            version.or(certificate.minimum_protocol_version.take());
         sent.restrictions.get_or_insert_with(|| Restrictions {
             geo_restriction: Countries::from_aws(None),
         });
