@@ -152,3 +152,18 @@ fn the_oldest_tested_terraform_runs_the_plugin_and_the_overlay() {
         cloud.assert_empty();
     }
 }
+
+/// Stands in for 1.0, which conda-forge lacks.
+#[test]
+fn a_terraform_from_before_1_0_runs_the_plugin() {
+    let cloud = Cloud::start();
+    let user = User::new(&cloud, Cli::release(Flavor::Terraform, "0.13.7"));
+    user.install(&[]).ok();
+    // Before 0.14, core did not imply a provider whose local name differs from its own.
+    let config = (role() + &function("fn", "v1.zip", "") + &alias())
+        .replace("\" {\n", "\" {\n  provider = aws\n");
+    user.stack.apply(&config);
+    user.stack.run(&["plan", "-detailed-exitcode"]).ok();
+    user.stack.destroy();
+    cloud.assert_empty();
+}

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
@@ -25,36 +26,38 @@ pub fn of_plugin(stack: &Stack, args: &[&str]) -> Option<Usage> {
     let mut running = stack.start_unchecked(args);
     let core = running.pid();
     let ended = AtomicBool::new(false);
-    let last_seen = thread::scope(|scope| {
+    thread::scope(|scope| {
         let sampler = scope.spawn(|| {
-            let mut last_seen = HashMap::new();
+            let (mut peak, mut by_thread) = (None, HashMap::new());
             while !ended.load(Ordering::Relaxed) {
-                let seen =
-                    plugins_of(core).filter_map(|pid| so_far(&pid).map(|usage| (pid, usage)));
-                last_seen.extend(seen);
+                for pid in plugins_of(core) {
+                    peak = status_bytes(&pid, "VmHWM:")
+                        .into_iter()
+                        .chain(peak)
+                        .reduce(f64::max);
+                    by_thread.extend(seconds_by_thread(&pid));
+                }
                 thread::sleep(Duration::from_millis(2));
             }
-            last_seen
+            let cpu = by_thread.values().sum();
+            peak.map(|peak| Usage { peak, cpu })
         });
         let run = running.finish();
         ended.store(true, Ordering::Relaxed);
         run.ok();
         sampler.join().expect("sampling does not panic")
-    });
-    last_seen.into_values().reduce(|one, other| Usage {
-        peak: one.peak.max(other.peak),
-        cpu: one.cpu + other.cpu,
     })
 }
 
-fn so_far(pid: &str) -> Option<Usage> {
-    const TICKS_PER_SECOND: f64 = 100.0;
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    let user_and_system = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
-    let ticks: f64 = user_and_system.flat_map(str::parse::<f64>).sum();
-    Some(Usage {
-        peak: status_bytes(pid, "VmHWM:")?,
-        cpu: ticks / TICKS_PER_SECOND,
+/// The process's own count is in steps of 10 ms, which is too coarse for a short run.
+fn seconds_by_thread(pid: &str) -> impl Iterator<Item = (PathBuf, f64)> + use<> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten();
+    threads.flatten().filter_map(|thread| {
+        let counts = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+        let nanoseconds: f64 = counts.split(' ').next()?.parse().ok()?;
+        Some((thread.path(), nanoseconds / 1e9))
     })
 }
 

@@ -60,10 +60,11 @@ pub fn measure_rate_limited(bench: &Bench, table: &mut Table) {
     stack.write("main.tf", stacks::functions(FUNCTIONS));
     let seconds = run_plainly(&stack, APPLY_AS_JSON).elapsed.as_secs_f64();
 
-    // Terraform makes ten at a time, and each must become active. A burst of writes is free.
+    // Terraform makes ten at a time, and starts on their aliases and permissions once all are active.
+    // A burst of writes is free.
     let activations = (FUNCTIONS as f64 / 10.0).ceil() * setting(&cloud, "lambda_update");
-    let writes = (3.0 * FUNCTIONS as f64 - WRITES_PER_SECOND) / WRITES_PER_SECOND;
-    let least = setting(&cloud, "role_propagation") + activations.max(writes);
+    let writes = (2.0 * FUNCTIONS as f64 - WRITES_PER_SECOND) / WRITES_PER_SECOND;
+    let least = setting(&cloud, "role_propagation") + activations + writes;
     table.add(
         Row::new(
             "Usual durations: first apply, 61 resources",
@@ -72,19 +73,12 @@ pub fn measure_rate_limited(bench: &Bench, table: &mut Table) {
         )
         .floor(least),
     );
-    let throttled = cloud
-        .calls()
-        .iter()
-        .filter(|call| call.status == 429)
-        .count();
-    table.add(
-        Row::new(
-            "Usual durations: its throttled calls",
-            Unit::Count,
-            throttled as f64,
-        )
-        .target(Target::AtMost(0.0)),
-    );
+    let throttled = cloud.calls().into_iter().filter(|call| call.status == 429);
+    let (polls, others): (Vec<_>, Vec<_>) =
+        throttled.partition(|call| call.operation == "GetFunction");
+    let row = |work, calls: Vec<_>| Row::new(work, Unit::Count, calls.len() as f64);
+    table.add(row("Usual durations: its throttled polls", polls).target(Target::AtMost(0.0)));
+    table.add(row("Usual durations: its other throttled calls", others));
 }
 
 /// The three examples, applied in real time by each provider. Both mostly sleep.

@@ -207,7 +207,7 @@ pub fn certificate(certificate: &View<Certificate>, report: &Report) {
         && certificate.get(Certificate::ACM_CERTIFICATE_ARN).is_unset()
     {
         let detail = "With its own certificate CloudFront accepts TLSv1, whatever this says. To \
-                      require a newer version, set acm_certificate_arn.";
+                      require a newer version, set acm_certificate_arn. Otherwise set this to \"TLSv1\".";
         report.add(version.warning("minimum_protocol_version has no effect", detail));
     }
 }
