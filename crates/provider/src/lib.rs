@@ -41,7 +41,7 @@ pub fn handler() -> Arc<dyn Handler> {
     Arc::new(Server::new(catalog()))
 }
 
-fn catalog() -> Catalog {
+pub fn catalog() -> Catalog {
     let mut registry = registry::Registry::new();
     cloudfront::register(&mut registry);
     facts::register(&mut registry);

@@ -61,7 +61,7 @@ impl Simulator {
         let address = address.unwrap_or_else(|| panic!("the simulator began with {greeting:?}"));
         Cloud(Arc::new(Server {
             address,
-            process: Mutex::new(process),
+            process: Some(Mutex::new(process)),
             programs: self.programs,
             home,
         }))
@@ -92,6 +92,16 @@ impl Cloud {
         Simulator::default().set(settings).start()
     }
 
+    /// A simulator that the caller runs.
+    pub fn at(address: SocketAddr) -> Self {
+        Self(Arc::new(Server {
+            address,
+            process: None,
+            programs: crate::programs(),
+            home: home(),
+        }))
+    }
+
     /// ministack, which has no edge and no `/_sim/` controls.
     #[track_caller]
     pub fn ministack() -> Self {
@@ -106,7 +116,7 @@ impl Cloud {
             .env("DOCKER_HOST", "unix:///nonexistent")
             .env("GATEWAY_PORT", address.port().to_string())
             .env("TMPDIR", home.path());
-        let process = Mutex::new(Running::start(command));
+        let process = Some(Mutex::new(Running::start(command)));
         eventually("ministack listens", || TcpStream::connect(address).is_ok());
         Self(Arc::new(Server {
             address,
@@ -214,8 +224,8 @@ impl Cloud {
     }
 
     fn process(&self) -> std::sync::MutexGuard<'_, Running> {
-        self.0
-            .process
+        let process = self.0.process.as_ref().expect("the rig started this cloud");
+        process
             .lock()
             .unwrap_or_else(std::sync::PoisonError::into_inner)
     }
@@ -223,7 +233,7 @@ impl Cloud {
 
 struct Server {
     address: SocketAddr,
-    process: Mutex<Running>,
+    process: Option<Mutex<Running>>,
     programs: PathBuf,
     home: TempDir,
 }

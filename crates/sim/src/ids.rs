@@ -2,6 +2,7 @@
 
 use aws_lc_rs::digest;
 
+#[derive(Clone)]
 pub struct Ids(fastrand::Rng);
 
 impl Ids {

@@ -5,6 +5,7 @@
 //! the world up to the simulated clock, so a jump of hours costs the same as a tick.
 
 mod api;
+mod checkpoint;
 mod clock;
 mod cloudfront;
 mod edge;
@@ -37,6 +38,7 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
+pub use checkpoint::Checkpoint;
 pub use faults::{Fault, FaultKind};
 pub use journal::{Call, Change};
 pub use settings::{Kind, Setting, SettingError, Settings};
@@ -134,6 +136,15 @@ impl Sim {
     /// Changes a setting. Work already under way keeps the duration that it started with.
     pub fn set(&self, key: &str, value: &str) -> Result<(), SettingError> {
         self.shared.world().settings.set(key, value)
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint::of(&self.shared.world())
+    }
+
+    /// Takes the checkpoint's objects and settings, and moves the clock forward to its time.
+    pub fn restore(&self, checkpoint: &Checkpoint) {
+        checkpoint.clone().restore(&mut self.shared.world());
     }
 
     pub fn inject(&self, fault: Fault) {

@@ -39,7 +39,7 @@ pub static API: Api = Api {
 };
 
 /// Parameters, by ARN.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State(BTreeMap<String, Parameter>);
 
 pub fn dump(world: &World, dump: &mut Dump) {

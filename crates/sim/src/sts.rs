@@ -35,9 +35,10 @@ pub static API: Api = Api {
 };
 
 /// Sessions, by access key.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State(BTreeMap<String, Session>);
 
+#[derive(Clone)]
 struct Session {
     role: String,
     arn: String,

@@ -19,7 +19,7 @@ use futures_util::{FutureExt, StreamExt};
 
 pub use client::Client;
 pub use handshake::launched_by_cli;
-pub use server::serve;
+pub use server::{serve, serve_attached};
 pub use tonic::Status;
 
 /// The answers to one call. A unary call has exactly one.

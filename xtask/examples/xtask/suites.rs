@@ -24,7 +24,10 @@ pub struct FaultOptions {
     /// Run only the cases whose names hold this, such as `lambda-at-edge/update` or `/deny`
     #[arg(default_value = "/")]
     filter: String,
-    /// Run only this many cycles of create, update and destroy for each configuration
+    /// Make each case a whole run of Terraform. All of those take days, so give a filter or a sample
+    #[arg(long)]
+    whole_runs: bool,
+    /// Run only this many cases for each change, or with --whole-runs for each phase
     #[arg(long)]
     sample: Option<usize>,
     /// Which cases the sample draws
@@ -53,7 +56,9 @@ pub fn run_faults(options: &FaultOptions) -> Result<()> {
             options.sample.unwrap_or(usize::MAX).to_string(),
         )
         .env("AWSEDGE_SEED", options.seed.to_string());
-    succeed(test.args(["--test", "it", "--", "--nocapture", "fault_matrix"]))
+    let driver = if options.whole_runs { "runs" } else { "steps" };
+    test.args(["--test", "it", "--", "--nocapture"]);
+    succeed(test.arg(format!("fault_matrix::{driver}")))
 }
 
 fn run_clients(filter: Option<&str>) -> Result<()> {

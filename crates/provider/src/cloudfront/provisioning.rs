@@ -97,12 +97,14 @@ pub async fn delete<T: Provisioned>(id: &str, cx: &Context) -> Result {
             None => Status::Done(()),
         })
     };
-    cx.wait(
+    // The delete stands, whatever becomes of the wait.
+    _ = (cx.wait(
         Pace::CLOUDFRONT,
         &format!("the {} {id} to go", T::NOUN),
         poll,
-    )
-    .await
+    ))
+    .await;
+    Ok(())
 }
 
 impl Probe {

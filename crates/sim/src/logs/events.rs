@@ -32,7 +32,7 @@ pub struct Source<'a> {
     pub stream: &'a str,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Events {
     kept: VecDeque<Event>,
     written: u64,
@@ -75,6 +75,7 @@ pub fn append_as_service(world: &mut World, source: &Source, lines: Vec<String>)
         .drain(..events.kept.len().saturating_sub(MAX_EVENTS));
 }
 
+#[derive(Clone)]
 struct Event {
     id: String,
     time: i64,

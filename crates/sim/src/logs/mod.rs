@@ -61,7 +61,7 @@ pub static API: Api = Api {
 };
 
 /// Log groups, by ARN.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State(BTreeMap<String, Group>);
 
 /// Groups that functions made for themselves are nobody's objects, so they are left out.
@@ -78,6 +78,7 @@ pub fn dump(world: &World, dump: &mut Dump) {
     }
 }
 
+#[derive(Clone)]
 struct Group {
     fields: Value,
     tags: Tags,
@@ -85,7 +86,7 @@ struct Group {
     events: events::Events,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Maker {
     Client,
     Function,

@@ -22,7 +22,7 @@ use crate::world::{Dump, World};
 use crate::xml;
 
 /// Buckets, by name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State(BTreeMap<String, Bucket>);
 
 /// An object's content and version, for another service of the same region.
@@ -65,6 +65,7 @@ pub fn dump(world: &World, dump: &mut Dump) {
     }
 }
 
+#[derive(Clone)]
 struct Bucket {
     owner: Caller,
     created: Time,

@@ -13,6 +13,7 @@ use crate::xml::element;
 
 const MIN_PART: usize = 5 << 20;
 
+#[derive(Clone)]
 pub struct Upload {
     key: String,
     object: Object,

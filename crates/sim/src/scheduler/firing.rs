@@ -18,6 +18,7 @@ const TARGET: &str = ":scheduler:::aws-sdk:lambda:deleteFunction";
 /// during a jump, so a delete that an earlier tick could make, a later one can make too.
 const MAX_CATCH_UP: f64 = 100.0;
 
+#[derive(Clone)]
 pub struct Timetable {
     next: Option<Time>,
     /// Seconds between ticks; none for a one-time schedule.

@@ -41,7 +41,7 @@ pub static API: Api = Api {
 };
 
 /// Schedules, by ARN.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State(BTreeMap<String, Schedule>);
 
 pub fn dump(world: &World, dump: &mut Dump) {
@@ -50,6 +50,7 @@ pub fn dump(world: &World, dump: &mut Dump) {
     }
 }
 
+#[derive(Clone)]
 struct Schedule {
     fields: Value,
     client_token: Value,

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo};
+use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tonic::server::{Grpc, ServerStreamingService};
@@ -52,6 +53,16 @@ pub async fn serve(handler: Arc<dyn Handler>) -> Result<(), Error> {
     outcome
 }
 
+/// For a test that is itself the provider, and that `TF_REATTACH_PROVIDERS` names. The CLI has no TLS there.
+pub async fn serve_attached(listener: TcpListener, handler: Arc<dyn Handler>) {
+    let done = CancellationToken::new();
+    let router = Router { handler, done };
+    while let Ok((stream, _)) = listener.accept().await {
+        _ = stream.set_nodelay(true);
+        tokio::spawn(answer_calls(Box::new(stream), router.clone()));
+    }
+}
+
 async fn accept(listener: &Listener, tls: &TlsAcceptor, router: &Router) -> io::Error {
     loop {
         match listener.accept().await {
@@ -63,9 +74,12 @@ async fn accept(listener: &Listener, tls: &TlsAcceptor, router: &Router) -> io::
 }
 
 async fn converse(stream: Box<dyn Duplex>, tls: TlsAcceptor, router: Router) {
-    let Ok(stream) = tls.accept(stream).await else {
-        return;
-    };
+    if let Ok(stream) = tls.accept(stream).await {
+        answer_calls(Box::new(stream), router).await;
+    }
+}
+
+async fn answer_calls(stream: Box<dyn Duplex>, router: Router) {
     let service = hyper::service::service_fn(|request| router.clone().answer(request));
     // A broken connection is the CLI's to report.
     let _ = hyper::server::conn::http2::Builder::new(TokioExecutor::new())

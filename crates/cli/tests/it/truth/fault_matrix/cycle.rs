@@ -7,8 +7,9 @@ use std::sync::Arc;
 use awsedge_rig::{Call, Cloud, Plan, Run, Stack, eventually};
 use serde_json::Value;
 
+use super::STOP;
+use super::runs::Case;
 use super::subject::{Phase, Subject};
-use super::{Case, STOP};
 use crate::differential::effect::Effect;
 use crate::differential::findings;
 use crate::differential::lifecycle::pending_changes;
@@ -92,7 +93,7 @@ impl Cycle {
                 self.miscounted(&stack),
             );
             if run.code != Some(0) {
-                let may_fail = |case: &Case| ["deny", STOP].contains(&case.fault);
+                let may_fail = |case: &Case| ["deny", STOP].contains(&case.strike.fault);
                 assert!(
                     case.as_ref().is_some_and(may_fail),
                     "{name}: a passing fault ended the run: {run}"
@@ -171,17 +172,9 @@ impl Outcome {
 
 fn run_with_fault(stack: &Stack, case: &Case) -> Run {
     let cloud = stack.cloud();
-    let kind = if case.fault == STOP {
-        "slow&seconds=0.5"
-    } else {
-        case.fault
-    };
-    cloud.inject(&format!(
-        "kind={kind}&service={}&operation={}&nth={}",
-        case.service, case.operation, case.nth
-    ));
+    case.strike.inject(cloud, 0.5);
     let mut running = stack.start(&case.phase.command());
-    if case.fault == STOP {
+    if case.strike.fault == STOP {
         eventually("the call is made", || {
             has_struck(cloud) || running.has_ended()
         });

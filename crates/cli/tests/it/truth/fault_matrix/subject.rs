@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use awsedge_rig::{Cli, Example, Simulator, Stack, Story};
+use awsedge_rig::{Cli, Cloud, Example, Simulator, Stack, Story};
 
 use crate::differential::GROUPS;
 use crate::differential::group::Group;
+
+/// Most waits end by the second poll.
+pub const SPEED: u32 = 10_000;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -37,15 +40,18 @@ impl Subject {
         [Self::examples(), Self::groups()].concat()
     }
 
-    /// An empty stack, in a simulator of its own in which most waits end by the second poll.
+    /// An empty stack, in a simulator of its own.
     pub fn start(self) -> Stack {
         let simulator = Simulator {
-            speed: 10_000,
+            speed: SPEED,
             ..Simulator::default()
         };
-        let cloud = simulator.start();
+        self.start_in(&simulator.start())
+    }
+
+    pub fn start_in(self, cloud: &Cloud) -> Stack {
         if let Self::Group(name) = self {
-            Group::load(name).prepare(&cloud);
+            Group::load(name).prepare(cloud);
         }
         // One example has an action, which OpenTofu lacks.
         cloud.stack_with(Cli::terraform())
