@@ -77,6 +77,25 @@ impl Context {
         }
     }
 
+    /// [`Self::wait`], for a delete that AWS has accepted and takes time over. A poll that fails does not undo it.
+    pub async fn until_deleted<F: Future<Output = Result<Status>>>(
+        &self,
+        pace: Pace,
+        object: &str,
+        poll: impl Fn() -> F,
+    ) -> Result {
+        match self.wait(pace, &format!("{object} to go"), poll).await {
+            Err(error) if error.failure().is_some() => {
+                self.warn(
+                    format!("AWS may still be deleting {object}"),
+                    error.to_string(),
+                );
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
     /// After a delete, so that a create under the same name does not meet the old object. It never fails.
     pub async fn until_unseen<T, F: Future<Output = Result<T>>>(&self, read: impl Fn() -> F) {
         let poll = || async { read().await.map(|_| Status::<()>::waiting("still visible")) };

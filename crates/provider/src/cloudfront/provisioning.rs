@@ -97,14 +97,8 @@ pub async fn delete<T: Provisioned>(id: &str, cx: &Context) -> Result {
             None => Status::Done(()),
         })
     };
-    // The delete stands, whatever becomes of the wait.
-    _ = (cx.wait(
-        Pace::CLOUDFRONT,
-        &format!("the {} {id} to go", T::NOUN),
-        poll,
-    ))
-    .await;
-    Ok(())
+    cx.until_deleted(Pace::CLOUDFRONT, &format!("the {} {id}", T::NOUN), poll)
+        .await
 }
 
 impl Probe {

@@ -268,9 +268,9 @@ impl CapacityProvider {
                 _ => Status::Done(()),
             })
         };
-        cx.wait(
+        cx.until_deleted(
             Pace::LAMBDA,
-            &format!("the capacity provider {} to go", self.name),
+            &format!("the capacity provider {}", self.name),
             poll,
         )
         .await

@@ -93,7 +93,14 @@ impl Resource for Policy {
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
-        let policy = get(&self.arn, cx).await?;
+        let both = || async {
+            let policy = get(&self.arn, cx).await?;
+            let version = policy.default_version_id().unwrap_or_default();
+            // The version may lag, or have been pruned since. Neither means that the policy is gone.
+            let document = versions::document(&self.arn, version, cx).await.found()?;
+            Ok((document.ok_or_else(Error::stale)?, policy))
+        };
+        let (document, policy) = cx.until_current(both).await?;
         self.identify_as(&policy);
         self.path = FromAws::from_aws(policy.path());
         self.description = FromAws::from_aws(policy.description());
@@ -102,10 +109,7 @@ impl Resource for Policy {
         if !cx.update_leaves(Self::ATTACHMENT_COUNT) {
             self.attachment_count = policy.attachment_count().unwrap_or_default();
         }
-        let version = policy.default_version_id().unwrap_or_default();
-        // The version may have been pruned since, which does not mean that the policy is gone.
-        let document = versions::document(&self.arn, version, cx).await.found()?;
-        self.policy = document.ok_or_else(|| Error::incomplete("the policy's default version"))?;
+        self.policy = document;
         Ok(())
     }
 

@@ -147,9 +147,9 @@ impl Resource for Mapping {
                 Status::waiting(shown.state.unwrap_or_default())
             }))
         };
-        cx.wait(
+        cx.until_deleted(
             Pace::LAMBDA,
-            &format!("the event source mapping {} to go", self.uuid),
+            &format!("the event source mapping {}", self.uuid),
             poll,
         )
         .await

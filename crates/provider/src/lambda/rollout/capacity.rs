@@ -65,14 +65,14 @@ impl Target<'_> {
             .function_name(self.function)
             .qualifier(self.qualifier);
         cx.call(|| request.clone().send()).await?;
-        let what = format!("the provisioned concurrency of {self} to go");
+        let what = format!("the provisioned concurrency of {self}");
         let poll = || async {
             Ok(match self.capacity(cx).await.found()? {
                 Some(_) => Status::waiting("still there"),
                 None => Status::Done(()),
             })
         };
-        cx.wait(Pace::LAMBDA, &what, poll).await
+        cx.until_deleted(Pace::LAMBDA, &what, poll).await
     }
 
     /// Says why a warm-up failed. Ask while the target still leads to the version that did.
