@@ -32,7 +32,7 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
     if subjects.is_empty() {
         return;
     }
-    let [tried, struck] = [0, 0].map(AtomicUsize::new);
+    let [known, tried, struck] = [0; 3].map(AtomicUsize::new);
     let check_step = |Named(name, (index, step)): &Named<(usize, Step)>| {
         // The first change of a run carries a sweep, and so does a distribution that lets go.
         let has_let_go =
@@ -43,6 +43,7 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
         let mut calls = plain.cloud.calls();
         calls.retain(|call| *index == 0 || call.operation != "GetCallerIdentity");
         let cases = Strike::all_in(&calls).into_iter();
+        known.fetch_add(cases.len(), Ordering::Relaxed);
         let cases = selection.draw(
             name,
             cases.map(|strike| Named(format!("{name}/{strike}"), strike)),
@@ -74,6 +75,7 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
             std::panic::resume_unwind(failure);
         }
     });
+    eprintln!("The matrix has {} cases", known.into_inner());
     super::report(struck.into_inner(), tried.into_inner());
 }
 
