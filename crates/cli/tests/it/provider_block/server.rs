@@ -38,7 +38,8 @@ struct Handler {
 impl Server {
     /// Whatever host a request names, the simulator answers it.
     pub fn before(cloud: &Cloud) -> Self {
-        let cloud = cloud.clone();
+        // The server's thread never ends, so a clone would leave the simulator running.
+        let cloud = Cloud::at(cloud.address());
         Self::start(Box::new(move |request| {
             let passed = ["authorization", "content-type", "x-amz-target"]
                 .map(|name| (name, request.header(name)));
