@@ -72,8 +72,11 @@ impl<'a> Draft<'a> {
     /// Plans `value`, or keeps the prior spelling of it.
     pub fn set(&mut self, name: &str, value: Value) {
         let prior = self.prior.get(name);
-        let unchanged = !self.prior.is_null() && self.attribute(name).same(&value, prior);
-        let value = if unchanged { prior.clone() } else { value };
+        let attribute = self.attribute(name);
+        let value = match !self.prior.is_null() && attribute.same(&value, prior) {
+            true => prior.clone(),
+            false => attribute.stored(&value),
+        };
         self.planned.set(name, value);
     }
 
@@ -143,9 +146,11 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
         View::new(self.draft.schema.ty(), &self.draft.planned)
     }
 
-    /// The planned value, once every part of it is known.
+    /// The planned value as resource code will see it, once every part of it is known.
     pub fn known<V: Attr>(&self, field: Field<T, V>) -> Option<V> {
-        self.planned().get(field).known()
+        let (draft, name) = (&*self.draft, field.name);
+        let value = (draft.attribute(name)).effective(draft.planned.get(name), draft.schema.system);
+        value.is_known().then(|| V::decode(&value))
     }
 
     /// Whether it differs from state, or may. In a create, whatever is set has changed.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::pairing::{self, Partner};
-use crate::schema::{Attribute, Body, Schema, Type, TypeSystem};
+use crate::schema::{Attribute, Body, Effect, Schema, Type, TypeSystem};
 use crate::value::Value;
 
 pub fn propose(
@@ -110,7 +110,10 @@ impl Proposer<'_> {
                 let prior = prior.unwrap_or(&Value::Null);
                 self.object(body, prior, config, &format!("{}.", place()))
             }
-            (None, _) => attribute.or_default(config).clone(),
+            (None, Value::Map(_)) if self.legacy && attribute.effect == Effect::Label => {
+                without_nulls(config)
+            }
+            (None, _) => attribute.stored(attribute.or_default(config)),
         };
         let Some(prior) = prior else { return planned };
         let is_void = |value| attribute.void_if.is_some() && attribute.normal(value).is_null();
@@ -150,6 +153,17 @@ impl Proposer<'_> {
             }
         });
         Value::List(planned.collect())
+    }
+}
+
+/// A label whose value is null is no label. So one unknown value leaves all the keys open.
+fn without_nulls(labels: &Value) -> Value {
+    match labels {
+        Value::Map(entries) if labels.is_known() => {
+            let present = entries.iter().filter(|(_, value)| !value.is_null());
+            present.map(|(key, value)| (key, value.clone())).collect()
+        }
+        _ => Value::Unknown,
     }
 }
 

@@ -24,6 +24,11 @@ impl Schema {
         agrees(self.ty(), planned, settled)
     }
 
+    /// The attributes in which it has not, each with the blocks that lead to it.
+    pub fn disagreements(&self, planned: &Value, settled: &Value) -> Vec<String> {
+        disagreements(self.body(), planned, settled)
+    }
+
     /// A data source's result, with the arguments as the configuration wrote them.
     pub fn answer(&self, config: &Value, result: &Value) -> Value {
         let config = match self.system {
@@ -35,11 +40,10 @@ impl Schema {
             let is_result =
                 attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
             if is_result {
-                result.get(attribute.name)
+                attribute.stored(result.get(attribute.name))
             } else {
-                given
+                given.clone()
             }
-            .clone()
         })
     }
 }
@@ -53,7 +57,10 @@ impl Moment {
             let name = attribute.name;
             self.attribute(attribute, expected.get(name), actual.get(name))
         });
-        if body.canonical.is_empty() || !matches!(expected, Value::Map(_)) {
+        if !matches!(expected, Value::Map(_)) {
+            return body.stored(&settled);
+        }
+        if body.canonical.is_empty() {
             return settled;
         }
         let spelt = body.object(|attribute| {
@@ -83,7 +90,8 @@ impl Moment {
         let settled = match (attribute.nested(), actual) {
             (Some(body), Value::List(blocks)) => self.blocks(attribute, body, expected, blocks),
             (Some(body), _) => self.object(body, expected, actual),
-            (None, _) => actual.clone(),
+            (None, _) if expected.is_null() => actual.clone(),
+            (None, _) => attribute.stored(actual),
         };
         if is_yet_to_be_read(attribute, expected) {
             // A plan that promised null binds the apply. The next refresh fills it in.
@@ -140,6 +148,24 @@ fn with_defaults(body: &Body, object: &Value) -> Value {
             (_, given) => attribute.or_default(given).clone(),
         },
     )
+}
+
+fn disagreements(body: &Body, planned: &Value, settled: &Value) -> Vec<String> {
+    let mut places = Vec::new();
+    for attribute in body.attributes() {
+        let name = attribute.name;
+        match (attribute.nested(), planned.get(name), settled.get(name)) {
+            (_, planned, settled) if agrees(&attribute.ty, planned, settled) => {}
+            (Some(inner), Value::List(plans), Value::List(items))
+                if plans.len() == 1 && items.len() == 1 =>
+            {
+                let within = disagreements(inner, &plans[0], &items[0]);
+                places.extend(within.iter().map(|place| format!("{name}.{place}")));
+            }
+            _ => places.push(name.to_owned()),
+        }
+    }
+    places
 }
 
 fn agrees(ty: &Type, planned: &Value, settled: &Value) -> bool {

@@ -9,7 +9,7 @@ use crate::{Attr, Block, Element, Private, Schema, Type, TypeSystem, Value};
 
 #[derive(Block, Default)]
 struct Site {
-    #[tf(required, replace, spelling = str::to_lowercase)]
+    #[tf(required, replace, spelling = str::to_lowercase, layout = str::to_uppercase)]
     name: String,
     #[tf(optional)]
     comment: String,
@@ -287,6 +287,39 @@ fn a_change_reaches_only_as_far_as_it_must() {
     let mut unknown = world.config(serde_json::json!({}));
     unknown.set("name", Value::Unknown);
     assert_eq!(world.plan(&unknown).1, ["name"]);
+}
+
+#[test]
+fn what_is_unset_is_stored_as_a_zero_unless_state_already_has_null() {
+    let mut world = World::new();
+    let config = serde_json::json!({"name": "s", "route": [{"path": "/"}], "tags": {"k": null}});
+    let config = world.config(config);
+    let remote = world.apply(&config);
+    let imported = world.schema.settle(Moment::Refresh, &Value::Null, &remote);
+    for state in [world.state.to_json(), imported.to_json()] {
+        assert_eq!(state["name"], "S");
+        let route = &state["route"][0];
+        let unset = [&state["comment"], &state["aliases"], &state["tags"]];
+        let unset = serde_json::json!([unset, route["policy"], route["ttl"]]);
+        assert_eq!(unset, serde_json::json!([["", [], {}], "", 0]));
+    }
+
+    world.state.set("comment", Value::Null);
+    world.state.set("tags", config.get("tags").clone());
+    world.assert_no_change(&config, 0);
+    let refreshed = world.schema.settle(Moment::Refresh, &world.state, &remote);
+    assert_eq!(refreshed, world.state);
+}
+
+#[test]
+fn a_disagreement_is_named_by_its_place() {
+    let world = World::new();
+    let site = |comment, ttl| {
+        let route = serde_json::json!({"path": "/", "ttl": ttl});
+        world.config(serde_json::json!({"name": "s", "comment": comment, "route": [route]}))
+    };
+    let places = world.schema.disagreements(&site("a", 1), &site("b", 2));
+    assert_eq!(places, ["comment", "route.ttl"]);
 }
 
 #[test]

@@ -25,9 +25,13 @@ pub struct Attribute {
     pub(crate) secret: bool,
     pub(crate) sensitive: bool,
     pub(crate) strict: bool,
+    pub(crate) nullable: bool,
+    /// What state holds for no value.
+    pub(crate) zero: Value,
     pub(crate) unordered: bool,
     pub(crate) reset: Option<Value>,
     pub(crate) spelling: Option<fn(&str) -> String>,
+    pub(crate) layout: Option<fn(&str) -> String>,
     pub(crate) void_if: Option<fn(&Value) -> bool>,
     pub(crate) checks: Vec<Check>,
     pub(crate) conflicts: Vec<&'static str>,
@@ -72,9 +76,12 @@ impl Attribute {
             secret: false,
             sensitive: false,
             strict: false,
+            nullable: false,
+            zero: Value::Null,
             unordered: false,
             reset: None,
             spelling: None,
+            layout: None,
             void_if: None,
             checks: Vec::new(),
             conflicts: Vec::new(),
@@ -189,6 +196,12 @@ impl Attribute {
         self
     }
 
+    /// With no value it is null in legacy state, and not `""`, `0` or `false`. So is whatever is `local`.
+    pub fn nullable(mut self) -> Self {
+        self.nullable = true;
+        self
+    }
+
     /// When a computed attribute is taken out of the configuration, the remote system chooses anew.
     /// In a legacy type, one that is not computed is then cleared, and until it is configured plans no change by itself.
     pub fn reset(self) -> Self {
@@ -204,6 +217,12 @@ impl Attribute {
     /// Texts that this maps to the same one are equal. In a collection it applies to each element.
     pub fn spelling(mut self, normal: fn(&str) -> String) -> Self {
         self.spelling = Some(normal);
+        self
+    }
+
+    /// Which of its equal spellings legacy state holds of a new text.
+    pub fn layout(mut self, lay_out: fn(&str) -> String) -> Self {
+        self.layout = Some(lay_out);
         self
     }
 

@@ -3,6 +3,7 @@
 mod attribute;
 mod describe;
 mod normal;
+mod stored;
 mod validate;
 
 pub use attribute::{Attribute, Effect};
@@ -21,7 +22,7 @@ pub struct Schema {
 /// How closely core holds a plan to the configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeSystem {
-    /// A plan may fill in defaults and blocks, and state may hold `""` or `0` for null.
+    /// A plan may fill in defaults and blocks, and state holds `""` or `0` for null.
     Legacy,
     Exact,
 }
@@ -50,7 +51,10 @@ pub struct Body {
 }
 
 impl Schema {
-    pub fn new(version: i64, system: TypeSystem, body: Body) -> Self {
+    pub fn new(version: i64, system: TypeSystem, mut body: Body) -> Self {
+        if system == TypeSystem::Legacy {
+            body.give_zeros();
+        }
         Self {
             version,
             system,

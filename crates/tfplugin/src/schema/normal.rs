@@ -56,19 +56,7 @@ impl Body {
         if !matches!(object, Value::Map(_)) {
             return object.clone();
         }
-        self.object(|attribute| {
-            let value = attribute.or_default(object.get(attribute.name));
-            match (attribute.nested(), value) {
-                (Some(body), Value::List(items)) => {
-                    Value::List(items.iter().map(|x| body.effective(x, system)).collect())
-                }
-                (Some(body), _) => body.effective(value, system),
-                _ if system == TypeSystem::Legacy && attribute.stands_for_null(value) => {
-                    Value::Null
-                }
-                _ => value.clone(),
-            }
-        })
+        self.object(|each| each.effective(object.get(each.name), system))
     }
 }
 
@@ -76,6 +64,18 @@ impl Attribute {
     /// Unknown is never the same as anything.
     pub fn same(&self, one: &Value, other: &Value) -> bool {
         one.is_known() && (one == other || self.normal(one) == self.normal(other))
+    }
+
+    pub(crate) fn effective(&self, value: &Value, system: TypeSystem) -> Value {
+        let value = self.or_default(value);
+        match (self.nested(), value) {
+            (Some(body), Value::List(items)) => {
+                Value::List(items.iter().map(|x| body.effective(x, system)).collect())
+            }
+            (Some(body), _) => body.effective(value, system),
+            _ if system == TypeSystem::Legacy && self.stands_for_null(value) => Value::Null,
+            _ => value.clone(),
+        }
     }
 
     pub(crate) fn normal(&self, value: &Value) -> Value {

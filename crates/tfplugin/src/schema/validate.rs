@@ -17,10 +17,17 @@ impl Body {
         }
         for attribute in &self.attributes {
             let value = object.get(attribute.name);
-            if value.is_unknown() || (value.is_null() && !attribute.block) {
+            let is_absent = value.is_null() && !attribute.block;
+            if value.is_unknown() || (is_absent && !attribute.required) {
                 continue;
             }
             let path = path.attribute(attribute.name);
+            // Core only sees to it that a required argument is written.
+            if is_absent {
+                let detail = format!("{path} is required, and its value is null. Give it a value.");
+                report.add(Diagnostic::error("Missing required argument", detail).at(&path));
+                continue;
+            }
             if !value.is_zero() {
                 attribute.validate_siblings(object, &path, report);
             }

@@ -163,7 +163,7 @@ impl Server {
         };
         let object = resource.import(key, &self.call_from(&None, report)?).await;
         let imported = proto::ImportedResource {
-            state: encode(resource.schema(), &object.value),
+            state: encode(resource.schema(), &resource.schema().stored(&object.value)),
             private: object.private.to_bytes(),
             identity: encode_identity(resource, &object.identity),
             type_name: request.type_name,

@@ -1,0 +1,69 @@
+//! How legacy state writes a new value: a text in its attribute's layout, and no value as `""`, `0`,
+//! `false` or an empty collection. Configurations rely on it, since a template or `length()` fails on null.
+//!
+//! What state already holds stays as it is, even a null, or whatever refers to it would plan a change.
+
+use super::{Attribute, Body, Effect, Schema, Type};
+use crate::value::Value;
+
+impl Schema {
+    /// An object as new state would hold it, at any depth.
+    pub(crate) fn stored(&self, object: &Value) -> Value {
+        self.body().stored(object)
+    }
+}
+
+impl Body {
+    pub(super) fn give_zeros(&mut self) {
+        let remote = (self.attributes.iter_mut()).filter(|each| each.effect != Effect::Local);
+        for attribute in remote {
+            let keeps_null = attribute.nullable
+                || attribute.strict
+                || attribute.required
+                || attribute.block
+                || !attribute.default.is_null();
+            if !keeps_null {
+                attribute.zero = attribute.ty.zero();
+            }
+            if let Some(body) = attribute.ty.body_mut() {
+                body.give_zeros();
+            }
+        }
+    }
+
+    pub(crate) fn stored(&self, object: &Value) -> Value {
+        match object {
+            Value::Map(_) => self.object(|each| each.stored(object.get(each.name))),
+            other => other.clone(),
+        }
+    }
+}
+
+impl Attribute {
+    pub(crate) fn stored(&self, value: &Value) -> Value {
+        match (self.ty.body(), value) {
+            (_, Value::Null) => self.zero.clone(),
+            (Some(body), Value::List(items)) => {
+                Value::List(items.iter().map(|item| body.stored(item)).collect())
+            }
+            (Some(body), _) => body.stored(value),
+            (None, _) => match (self.layout, value.as_str()) {
+                (Some(lay_out), Some(text)) => lay_out(text).into(),
+                _ => value.clone(),
+            },
+        }
+    }
+}
+
+impl Type {
+    fn zero(&self) -> Value {
+        match self {
+            Self::Bool => false.into(),
+            Self::Int | Self::Number => 0.into(),
+            Self::String => "".into(),
+            Self::List(_) | Self::Set(_) => Value::List(Vec::new()),
+            Self::Map(_) => Value::Map(Default::default()),
+            Self::Object(_) => Value::Null,
+        }
+    }
+}
