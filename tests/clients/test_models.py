@@ -3,18 +3,18 @@
 from xml.etree import ElementTree
 
 import pytest
-import request_shapes
+import api_models
 from replies import json_problems, xml_problems
 from simulator import SESSION, refused
 
 
-@pytest.mark.parametrize("service", request_shapes.SERVICES)
+@pytest.mark.parametrize("service", api_models.SERVICES)
 def test_the_table_is_fresh(service):
-    written = (request_shapes.SIMULATOR / "models" / f"{service}.json").read_text(
+    written = (api_models.SIMULATOR / "models" / f"{service}.json").read_text(
         encoding="utf-8"
     )
-    assert written == request_shapes.table(service), (
-        "run: python tests/clients/request_shapes.py"
+    assert written == api_models.table(service), (
+        "run: python tests/clients/api_models.py"
     )
 
 

@@ -154,7 +154,7 @@ def test_a_locked_version_cannot_be_deleted(s3):
 
 
 def test_what_is_not_simulated_is_refused_by_name(s3):
-    with refused("NotImplemented", "GET /bucket?cors"):
+    with refused("NotImplemented", "s3:GetBucketCors"):
         s3.get_bucket_cors(Bucket="code")
-    with refused("NotImplemented", "x-amz-copy-source"):
+    with refused("NotImplemented", "s3:CopyObject"):
         s3.copy_object(**AT, CopySource="code/k")

@@ -1,15 +1,8 @@
-//! What a service sees of a call, and what it answers.
-
-use std::sync::Arc;
+//! A request and a reply, as HTTP carries them.
 
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use percent_encoding::percent_decode_str;
-
-use crate::error::ApiResult;
-use crate::model::Action;
-use crate::world::{Shared, World};
 
 pub const DEFAULT_ACCOUNT: &str = "123456789012";
 
@@ -45,39 +38,6 @@ pub struct Reply {
     pub body: Bytes,
 }
 
-/// What a service's `route` makes of a request. The server applies faults to it and logs it.
-#[derive(Clone, Copy)]
-pub struct Operation {
-    pub name: &'static str,
-    /// Whether it can change anything.
-    pub write: bool,
-    pub handler: Handler,
-}
-
-#[derive(Clone, Copy)]
-pub enum Handler {
-    /// Runs with the world locked, so it takes effect at one instant.
-    Locked(fn(&mut World, &Request) -> ApiResult<Reply>),
-    /// Like `Locked`, with the request checked and the reply written by the service's model.
-    Modelled(Action),
-    /// Runs users' code, so it takes the lock only while it needs it.
-    Unlocked(fn(Arc<Shared>, Request) -> BoxFuture<'static, ApiResult<Reply>>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Service {
-    CloudFront,
-    KeyValueStore,
-    Lambda,
-    Iam,
-    Sts,
-    S3,
-    Logs,
-    Scheduler,
-    Ssm,
-    Tagging,
-}
-
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
         std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
@@ -88,15 +48,6 @@ impl Request {
         form_pairs(&self.query)
             .find(|(key, _)| key == name)
             .map(|(_, value)| value)
-    }
-
-    /// The path's segments, decoded, without empty ones.
-    pub fn segments(&self) -> Vec<String> {
-        self.path
-            .split('/')
-            .filter(|segment| !segment.is_empty())
-            .map(decode)
-            .collect()
     }
 }
 
@@ -140,13 +91,6 @@ impl Reply {
         Self::new(status).body("application/json", body.to_string())
     }
 
-    pub fn xml(status: u16, root: &str) -> Self {
-        Self::new(status).body(
-            "text/xml",
-            format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{root}"),
-        )
-    }
-
     pub fn text(status: u16, text: &str) -> Self {
         Self::new(status).body("text/plain; charset=utf-8", format!("{text}\n"))
     }
@@ -165,41 +109,6 @@ impl Reply {
             self.headers.insert(name, value);
         }
         self
-    }
-}
-
-impl Service {
-    pub const ALL: [Self; 10] = [
-        Self::CloudFront,
-        Self::KeyValueStore,
-        Self::Lambda,
-        Self::Iam,
-        Self::Sts,
-        Self::S3,
-        Self::Logs,
-        Self::Scheduler,
-        Self::Ssm,
-        Self::Tagging,
-    ];
-
-    /// Its name in signatures and in IAM actions.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CloudFront => "cloudfront",
-            Self::KeyValueStore => "cloudfront-keyvaluestore",
-            Self::Lambda => "lambda",
-            Self::Iam => "iam",
-            Self::Sts => "sts",
-            Self::S3 => "s3",
-            Self::Logs => "logs",
-            Self::Scheduler => "scheduler",
-            Self::Ssm => "ssm",
-            Self::Tagging => "tagging",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|service| service.name() == name)
     }
 }
 

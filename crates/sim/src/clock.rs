@@ -72,6 +72,12 @@ impl serde::Serialize for Time {
     }
 }
 
+impl Default for Clock {
+    fn default() -> Self {
+        Self::new(0.0)
+    }
+}
+
 impl Clock {
     pub fn new(speed: f64) -> Self {
         Self {

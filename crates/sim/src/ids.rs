@@ -2,7 +2,7 @@
 
 use aws_lc_rs::digest;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Ids(fastrand::Rng);
 
 impl Ids {

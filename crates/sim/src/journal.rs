@@ -4,12 +4,10 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::faults::FaultKind;
-
 /// Older entries are forgotten, so that a simulator left running does not grow.
 const CAPACITY: usize = 100_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Call {
     /// Simulated seconds since 1970.
     pub time: f64,
@@ -27,6 +25,7 @@ pub struct Call {
     /// The outcome, even if a fault kept it from the client; 0 if the call was dropped unread.
     pub status: u16,
     pub error: Option<String>,
+    /// The fault that hit the call, if it took effect.
     pub fault: Option<FaultKind>,
 }
 
@@ -76,4 +75,23 @@ fn push<T>(entries: &mut VecDeque<T>, entry: T) {
         entries.pop_front();
     }
     entries.push_back(entry);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    Throttle,
+    /// A 5xx, with no effect.
+    Error,
+    /// The call takes effect, and is answered with a 5xx.
+    ErrorAfter,
+    Deny,
+    /// The connection closes before the call takes effect.
+    DropBefore,
+    /// The call takes effect, and the connection closes with no reply.
+    DropAfter,
+    /// The call takes effect at once, and its reply is held back.
+    Slow,
+    /// A read is answered as it would have been before the service's last write.
+    Stale,
 }

@@ -5,31 +5,20 @@
 //! the world up to the simulated clock, so a jump of hours costs the same as a tick.
 
 mod api;
-mod checkpoint;
 mod clock;
-mod cloudfront;
 mod edge;
 mod error;
-mod faults;
-mod iam;
+mod gate;
 mod ids;
 mod journal;
-mod js;
-mod lambda;
-mod logs;
-mod model;
+mod protocol;
 mod rates;
-mod s3;
-mod scheduler;
+mod runtime;
 mod server;
+mod services;
 mod settings;
-mod ssm;
-mod sts;
-mod tagging;
 mod tags;
 mod wildcard;
-mod world;
-mod xml;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -38,17 +27,15 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
-pub use checkpoint::Checkpoint;
-pub use faults::{Fault, FaultKind};
-pub use journal::{Call, Change};
+pub use gate::Fault;
+use gate::Gate;
+pub use journal::{Call, Change, FaultKind};
+pub use services::{Checkpoint, Printer};
+use services::{Shared, World};
 pub use settings::{Kind, Setting, SettingError, Settings};
-use world::Shared;
 
 /// The URL that answers for an origin.
 pub type Origin = http::Uri;
-
-/// Receives one line for each viewer request.
-pub type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// How to start a simulator.
 #[derive(Clone)]
@@ -67,7 +54,7 @@ pub struct Options {
 /// A running simulator. Dropping it closes the port and ends its function processes.
 pub struct Sim {
     address: SocketAddr,
-    shared: Arc<Shared>,
+    gate: Arc<Gate>,
     server: JoinHandle<()>,
 }
 
@@ -106,11 +93,13 @@ impl Sim {
         };
         let listener = TcpListener::bind(options.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        let shared = Arc::new(Shared::new(options));
-        let server = tokio::spawn(server::serve(listener, Arc::clone(&shared)));
+        let world = World::new(options.speed, options.seed, options.settings);
+        let shared = Shared::new(world, options.origins, options.printer);
+        let gate = Arc::new(Gate::new(shared, options.seed));
+        let server = tokio::spawn(server::serve(listener, Arc::clone(&gate)));
         Ok(Self {
             address,
-            shared,
+            gate,
             server,
         })
     }
@@ -125,60 +114,62 @@ impl Sim {
 
     /// The simulated time, in seconds since 1970.
     pub fn now(&self) -> f64 {
-        self.shared.world().now.epoch_seconds()
+        self.gate.shared.world().now.epoch_seconds()
     }
 
     /// Moves the simulated clock forward.
     pub fn advance(&self, seconds: f64) {
-        self.shared.advance(seconds);
+        self.gate.shared.advance(seconds);
     }
 
     /// Changes a setting. Work already under way keeps the duration that it started with.
     pub fn set(&self, key: &str, value: &str) -> Result<(), SettingError> {
-        self.shared.world().settings.set(key, value)
+        self.gate.shared.world().settings.set(key, value)
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint::of(&self.shared.world())
+        self.gate.shared.world().checkpoint()
     }
 
     /// Takes the checkpoint's objects and settings, and moves the clock forward to its time.
     pub fn restore(&self, checkpoint: &Checkpoint) {
-        checkpoint.clone().restore(&mut self.shared.world());
+        self.gate.shared.world().restore(checkpoint.clone());
     }
 
+    /// Panics on a fault that could never hit a call, such as one whose operation is misspelt.
     pub fn inject(&self, fault: Fault) {
-        self.shared.world().faults.add(fault);
+        let added = self.gate.faults().add(fault);
+        added.expect("the fault is valid");
     }
 
     pub fn clear_faults(&self) {
-        self.shared.world().faults.clear();
+        self.gate.faults().clear();
     }
 
     /// The API calls so far, oldest first.
     pub fn calls(&self) -> Vec<Call> {
-        self.shared.world().journal.calls().cloned().collect()
+        self.gate.shared.world().journal.calls().cloned().collect()
     }
 
     /// When each change became live, oldest first.
     pub fn changes(&self) -> Vec<Change> {
-        self.shared.world().journal.changes()
+        self.gate.shared.world().journal.changes()
     }
 
     /// Forgets the calls and changes so far.
     pub fn clear_calls(&self) {
-        self.shared.world().journal.clear();
+        self.gate.shared.world().journal.clear();
     }
 
     /// Every object, as `{kind: {ARN: object}}`. An empty account gives `{}`.
     pub fn state(&self) -> serde_json::Value {
-        self.shared.world().dump()
+        self.gate.shared.world().dump()
     }
 }
 
 impl Drop for Sim {
     fn drop(&mut self) {
         self.server.abort();
-        self.shared.sandboxes.stop();
+        self.gate.shared.sandboxes.stop();
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::{cloudfront, iam, lambda, sts};
-
 pub(crate) const RATE_LIMITS: Setting = Setting::flag(
     "rate_limits",
     "true",
@@ -19,6 +17,9 @@ pub(crate) const READ_LAG_PERCENT: Setting = Setting::count(
     "100",
     "The share of reads within `read_lag` that are stale.",
 );
+
+/// The settings that belong to no one service.
+pub(crate) const SHARED: &[&Setting] = &[&RATE_LIMITS, &READ_LAG, &READ_LAG_PERCENT];
 
 /// One row of the table.
 #[derive(Debug)]
@@ -58,21 +59,6 @@ pub enum SettingError {
 }
 
 impl Settings {
-    /// Every setting there is.
-    pub fn table() -> impl Iterator<Item = &'static Setting> {
-        const SHARED: &[&Setting] = &[&RATE_LIMITS, &READ_LAG, &READ_LAG_PERCENT];
-        [
-            cloudfront::SETTINGS,
-            lambda::SETTINGS,
-            iam::SETTINGS,
-            sts::SETTINGS,
-            SHARED,
-        ]
-        .into_iter()
-        .flatten()
-        .copied()
-    }
-
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
         let setting = Self::table()
             .find(|setting| setting.key == key)

@@ -1,91 +1,9 @@
-//! The edge's cache, and how long a response stays in it.
-
-use std::collections::HashMap;
+//! How long a response stays in the cache.
 
 use super::headers;
 use crate::api::{Reply, Request};
 use crate::clock::Time;
-use crate::cloudfront::invalidation::Invalidation;
-use crate::cloudfront::xml::Xml;
-
-const CAPACITY: usize = 64 << 20;
-/// What an entry costs besides its body, so that empty ones are bounded too.
-const OVERHEAD: usize = 16 << 10;
-
-#[derive(Default)]
-pub struct Cache {
-    entries: HashMap<Key, Entry>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Key {
-    /// The ARN of a distribution or tenant.
-    pub owner: String,
-    /// The path, and the part of the query that counts.
-    pub target: String,
-    /// The method, headers and cookies that count.
-    pub variant: Vec<String>,
-}
-
-/// What came from the origin's side.
-#[derive(Clone)]
-pub struct Answer {
-    pub reply: Reply,
-    /// Whether the origin answered 400 or above, whatever the reply has become since.
-    pub is_error: bool,
-}
-
-impl Cache {
-    pub fn get(&self, key: &Key, now: Time) -> Option<Answer> {
-        let entry = self.entries.get(key).filter(|entry| now < entry.expires)?;
-        let age = now.since(entry.stored).floor().to_string();
-        Some(Answer {
-            reply: entry.answer.reply.clone().header("age", &age),
-            ..entry.answer
-        })
-    }
-
-    /// When it is full, the entries nearest their end go first.
-    pub fn put(&mut self, key: Key, answer: Answer, tags: Vec<String>, now: Time, ttl: i64) {
-        self.entries.insert(
-            key,
-            Entry {
-                answer,
-                tags,
-                stored: now,
-                expires: now.after(ttl as f64),
-            },
-        );
-        while self
-            .entries
-            .values()
-            .map(|entry| entry.answer.reply.body.len() + OVERHEAD)
-            .sum::<usize>()
-            > CAPACITY
-        {
-            let soonest = self.entries.iter().min_by_key(|(_, entry)| entry.expires);
-            let Some(key) = soonest.map(|(key, _)| key.clone()) else {
-                break;
-            };
-            self.entries.remove(&key);
-        }
-    }
-
-    pub fn invalidate(&mut self, owner: &str, invalidation: &Invalidation) {
-        let is_named = invalidation.matcher();
-        self.entries
-            .retain(|key, entry| key.owner != owner || !is_named(&key.target, &entry.tags));
-    }
-}
-
-impl Answer {
-    pub fn of(reply: Reply) -> Self {
-        Self {
-            is_error: reply.status.as_u16() >= 400,
-            reply,
-        }
-    }
-}
+use crate::protocol::Xml;
 
 /// How many seconds a reply may be cached under a behavior's least, usual and most.
 pub fn ttl(distribution: &Xml, [least, usual, most]: [i64; 3], reply: &Reply, now: Time) -> i64 {
@@ -125,13 +43,6 @@ pub fn tags(distribution: &Xml, reply: &Reply) -> Vec<String> {
 pub fn is_unchanged(request: &Request, reply: &Reply) -> bool {
     let etag = reply.headers.get("etag");
     reply.status == 200 && etag.is_some() && request.headers.get("if-none-match") == etag
-}
-
-struct Entry {
-    answer: Answer,
-    tags: Vec<String>,
-    stored: Time,
-    expires: Time,
 }
 
 fn origin_ttl(reply: &Reply, now: Time) -> Option<i64> {
@@ -180,23 +91,5 @@ mod tests {
                 "{status} {value}"
             );
         }
-    }
-
-    #[test]
-    fn a_full_cache_drops_what_ends_soonest() {
-        let key = |ttl: i64| Key {
-            owner: String::new(),
-            target: ttl.to_string(),
-            variant: Vec::new(),
-        };
-        let answer = Answer::of(Reply::new(200).body("a/b", vec![0; CAPACITY / 3]));
-        let (mut cache, now) = (Cache::default(), Time::default());
-        for ttl in [20, 10, 30] {
-            cache.put(key(ttl), answer.clone(), Vec::new(), now, ttl);
-        }
-        assert_eq!(
-            [10, 20, 30].map(|ttl| cache.get(&key(ttl), now).is_some()),
-            [false, true, true]
-        );
     }
 }

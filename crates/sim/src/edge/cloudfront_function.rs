@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::visit::{Step, Visit};
 use super::{Failure, Stage, headers, origin};
 use crate::api::{Reply, Request};
-use crate::cloudfront::function::{self, FUNCTION};
-use crate::js::Returned;
+use crate::runtime::js::Returned;
+use crate::services::cloudfront::function::{self, FUNCTION};
 
 pub async fn on_request(visit: &mut Visit<'_>, request: Request) -> Result<Step, Failure> {
     let event = event(visit, Stage::ViewerRequest, &request);

@@ -1,7 +1,6 @@
 //! The errors that CloudFront answers itself.
 
 use crate::api::Reply;
-use crate::xml::escape;
 
 #[derive(Debug)]
 pub struct Failure {
@@ -68,8 +67,7 @@ impl Failure {
         let page = format!(
             "<!DOCTYPE html>\n<title>ERROR: The request could not be satisfied</title>\n\
              <h1>{} ERROR</h1>\n<p>{}</p>\n<pre>Request ID: {request_id}</pre>\n",
-            self.status,
-            escape(self.message),
+            self.status, self.message,
         );
         let reply = Reply::new(self.status)
             .body("text/html", page)

@@ -1,11 +1,11 @@
 //! Which parts of a request make its cache key, and which reach the origin.
 
-use super::cache::Key;
 use super::site::{Behavior, Site};
 use super::{VIA, headers};
 use crate::api::Request;
-use crate::cloudfront::policies::{CACHE_KEY, SELECTIONS};
-use crate::cloudfront::xml::Xml;
+use crate::protocol::Xml;
+use crate::services::cloudfront::cache::Key;
+use crate::services::cloudfront::policies::{CACHE_KEY, SELECTIONS};
 use crate::wildcard::matches;
 
 /// Where the viewer is. The simulator has no map of addresses, so a request may say.

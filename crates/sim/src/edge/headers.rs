@@ -2,20 +2,12 @@
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 
+pub use crate::services::cloudfront::distribution::is_forbidden_header as is_forbidden;
+
 use super::Stage;
 use crate::api::Reply;
 
 const MAX_HEADERS: usize = 1000;
-
-/// Whether CloudFront keeps a header from functions, and refuses it from them.
-pub fn is_forbidden(name: &str) -> bool {
-    const FORBIDDEN: &str = "connection expect keep-alive proxy-authenticate proxy-authorization \
-        proxy-connection trailer upgrade x-accel-buffering x-accel-charset x-accel-limit-rate \
-        x-accel-redirect x-cache x-forwarded-proto x-real-ip";
-    name.starts_with("x-amz-cf-")
-        || name.starts_with("x-edge-")
-        || FORBIDDEN.split(' ').any(|one| one == name)
-}
 
 /// Checks the headers that a function returned against those that it was given.
 pub fn check_changes(stage: Stage, given: &HeaderMap, returned: &HeaderMap) -> Result<(), String> {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::visit::{Step, Visit};
 use super::{Failure, Stage, headers};
 use crate::api::{Caller, Reply, Request};
-use crate::cloudfront::xml::Xml;
-use crate::{lambda, logs};
+use crate::protocol::Xml;
+use crate::services::{lambda, logs};
 
 pub async fn on_request(
     visit: &mut Visit<'_>,

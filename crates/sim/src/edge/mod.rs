@@ -6,7 +6,7 @@ mod cache;
 mod cloudfront_function;
 mod failure;
 mod forwarding;
-pub mod headers;
+mod headers;
 mod lambda_function;
 mod origin;
 mod response_policy;
@@ -16,18 +16,11 @@ mod visit;
 
 use std::sync::Arc;
 
-use crate::api::{Reply, Request};
-use crate::cloudfront::invalidation::Invalidation;
-use crate::world::{Shared, World};
 use failure::Failure;
 use visit::Visit;
 
-#[derive(Default)]
-pub struct State {
-    cache: cache::Cache,
-    /// How many requests a continuous deployment policy has weighed.
-    weighed: u64,
-}
+use crate::api::{Reply, Request};
+use crate::services::{Shared, World};
 
 /// The events on which a function can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,11 +63,6 @@ pub async fn serve(shared: &Arc<Shared>, request: Request) -> Reply {
         .header("via", VIA)
         .header("x-amz-cf-pop", "SIM1-C1")
         .header("x-amz-cf-id", &id)
-}
-
-/// Drops what an invalidation names from the cache of the distribution or tenant `arn`.
-pub fn invalidate(world: &mut World, arn: &str, invalidation: &Invalidation) {
-    world.edge.cache.invalidate(arn, invalidation);
 }
 
 impl Stage {

@@ -14,10 +14,10 @@ use tokio::net::TcpStream;
 use super::site::Site;
 use super::{Failure, headers};
 use crate::api::{Reply, Request};
-use crate::cloudfront::origin_access::CONTROL;
-use crate::cloudfront::xml::Xml;
-use crate::lambda::url_traffic;
-use crate::world::Shared;
+use crate::protocol::Xml;
+use crate::services::Shared;
+use crate::services::cloudfront::origin_access::CONTROL;
+use crate::services::lambda::url_traffic;
 
 const MAX_BODY: usize = 256 << 20;
 /// What a function may put in a URI although a request line cannot hold it.

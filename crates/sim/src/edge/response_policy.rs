@@ -4,7 +4,7 @@ use http::{HeaderMap, Method};
 
 use super::headers;
 use crate::api::Request;
-use crate::cloudfront::xml::Xml;
+use crate::protocol::Xml;
 use crate::wildcard::matches;
 
 /// `label` is the first word of `X-Cache`.

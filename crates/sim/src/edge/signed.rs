@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::{Failure, headers};
 use crate::api::Request;
-use crate::cloudfront::signing_keys::{KEY_GROUP, PUBLIC_KEY};
-use crate::cloudfront::xml::Xml;
+use crate::protocol::Xml;
+use crate::services::World;
+use crate::services::cloudfront::signing_keys::{KEY_GROUP, PUBLIC_KEY};
 use crate::wildcard::matches;
-use crate::world::World;
 
 const PARAMETERS: [&str; 5] = [
     "Key-Pair-Id",

@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use super::{Failure, Stage};
 use crate::api::{Request, decode};
-use crate::cloudfront::distribution::staging::{DEPLOYMENT_POLICY, POLICY_ID, STAGING_NAME};
-use crate::cloudfront::distribution::{self, DISTRIBUTION, domains};
-use crate::cloudfront::object::{Object, Version};
-use crate::cloudfront::policies::{CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY};
-use crate::cloudfront::tenancy::{self, TENANT};
-use crate::cloudfront::xml::Xml;
+use crate::protocol::Xml;
+use crate::services::World;
+use crate::services::cloudfront::distribution::staging::{
+    DEPLOYMENT_POLICY, POLICY_ID, STAGING_NAME,
+};
+use crate::services::cloudfront::distribution::{self, DISTRIBUTION, domains};
+use crate::services::cloudfront::object::{Object, Version};
+use crate::services::cloudfront::policies::{
+    CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY,
+};
+use crate::services::cloudfront::tenancy::{self, TENANT};
 use crate::wildcard::matches;
-use crate::world::World;
 
 /// A deployed configuration, as it was when a request arrived.
 pub struct Site {

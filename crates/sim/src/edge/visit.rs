@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use http::Method;
 
-use super::cache::{self, Answer};
 use super::site::{Behavior, Site};
 use super::{
-    Failure, Stage, cloudfront_function, forwarding, headers, lambda_function, origin,
+    Failure, Stage, cache, cloudfront_function, forwarding, headers, lambda_function, origin,
     response_policy, signed,
 };
 use crate::api::{Reply, Request};
-use crate::cloudfront::xml::Xml;
-use crate::world::Shared;
+use crate::protocol::Xml;
+use crate::services::Shared;
+use crate::services::cloudfront::cache::Answer;
 
 const MAX_URL: usize = 8192;
 const MAX_HEADERS: usize = 32 << 10;

@@ -3,16 +3,16 @@
 use serde_json::{Map, Value, json};
 
 use crate::api::{Reply, Request, form_pairs};
-use crate::faults::Fault;
+use crate::gate::{Fault, Gate};
+use crate::services::{Shared, World, lambda, sts};
 use crate::settings::Settings;
-use crate::world::{Shared, World};
-use crate::{lambda, sts};
 
 const USAGE: &str = "the controls are GET /_sim/clock, POST /_sim/advance?seconds=N, GET /_sim/state, \
     GET or POST /_sim/settings?KEY=VALUE, GET, POST or DELETE /_sim/faults, GET or DELETE /_sim/calls, \
     GET /_sim/changes, and GET /_sim/sessions";
 
-pub fn answer(shared: &Shared, request: &Request) -> Reply {
+pub fn answer(gate: &Gate, request: &Request) -> Reply {
+    let shared = &*gate.shared;
     let name = request.path.trim_start_matches("/_sim").trim_matches('/');
     if let Some(file_name) = name.strip_prefix("code/") {
         return match lambda::download(&shared.world(), file_name) {
@@ -26,10 +26,10 @@ pub fn answer(shared: &Shared, request: &Request) -> Reply {
         ("GET", "state") => Ok(shared.world().dump()),
         ("GET", "settings") => Ok(settings(&shared.world())),
         ("POST", "settings") => set(&mut shared.world(), request),
-        ("GET", "faults") => Ok(json!(shared.world().faults.rules())),
-        ("POST", "faults") => inject(&mut shared.world(), request),
+        ("GET", "faults") => Ok(json!(gate.faults().rules())),
+        ("POST", "faults") => inject(gate, request),
         ("DELETE", "faults") => {
-            shared.world().faults.clear();
+            gate.faults().clear();
             Ok(json!([]))
         }
         ("GET", "calls") => Ok(json!(shared.world().journal.calls().collect::<Vec<_>>())),
@@ -80,7 +80,7 @@ fn set(world: &mut World, request: &Request) -> Result<Value, String> {
 }
 
 /// Takes the fault as a JSON body, or as the query, which is easier to type.
-fn inject(world: &mut World, request: &Request) -> Result<Value, String> {
+fn inject(gate: &Gate, request: &Request) -> Result<Value, String> {
     let mut fields = match request.body.is_empty() {
         true => Map::new(),
         false => serde_json::from_slice(&request.body)
@@ -92,7 +92,6 @@ fn inject(world: &mut World, request: &Request) -> Result<Value, String> {
     }
     let fault: Fault =
         serde_json::from_value(Value::Object(fields)).map_err(|error| error.to_string())?;
-    fault.check()?;
-    world.faults.add(fault);
-    Ok(json!(world.faults.rules()))
+    gate.faults().add(fault)?;
+    Ok(json!(gate.faults().rules()))
 }

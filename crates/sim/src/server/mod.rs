@@ -1,11 +1,7 @@
 //! The one port: reads a request, and hands it to the edge, the controls or a service.
 
-pub mod claims;
 mod control;
-mod dispatch;
 mod guard;
-pub mod lag;
-mod signature;
 
 use std::net::SocketAddr;
 use std::panic::AssertUnwindSafe;
@@ -23,24 +19,19 @@ use tokio::task::JoinSet;
 use crate::api::{Reply, Request};
 use crate::edge;
 use crate::error::ApiError;
-use crate::lambda::url_traffic;
-use crate::world::Shared;
+use crate::gate::{Dropped, Gate, identify};
+use crate::services::lambda::url_traffic;
 
 /// Room for Lambda's largest unpacked code, as one S3 object.
 const MAX_BODY: usize = 300 << 20;
 
-/// The connection is to close with no reply.
-#[derive(Debug, thiserror::Error)]
-#[error("the connection was dropped")]
-pub struct Dropped;
-
 /// Serves until the task is aborted, which ends every connection too.
-pub async fn serve(listener: TcpListener, shared: Arc<Shared>) {
+pub async fn serve(listener: TcpListener, gate: Arc<Gate>) {
     let mut connections = JoinSet::new();
     loop {
         match listener.accept().await {
             Ok((stream, peer)) => {
-                connections.spawn(connection(stream, peer, Arc::clone(&shared)));
+                connections.spawn(connection(stream, peer, Arc::clone(&gate)));
             }
             // Out of file descriptors, most likely: they come back as connections end.
             Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
@@ -49,9 +40,9 @@ pub async fn serve(listener: TcpListener, shared: Arc<Shared>) {
     }
 }
 
-async fn connection(stream: TcpStream, peer: SocketAddr, shared: Arc<Shared>) {
+async fn connection(stream: TcpStream, peer: SocketAddr, gate: Arc<Gate>) {
     let _ = stream.set_nodelay(true);
-    let service = hyper::service::service_fn(|request| respond(&shared, peer, request));
+    let service = hyper::service::service_fn(|request| respond(&gate, peer, request));
     // An error here is the client's doing, or a fault's, and there is nobody left to tell.
     let _ = hyper::server::conn::http1::Builder::new()
         .serve_connection(TokioIo::new(stream), service)
@@ -59,7 +50,7 @@ async fn connection(stream: TcpStream, peer: SocketAddr, shared: Arc<Shared>) {
 }
 
 async fn respond(
-    shared: &Arc<Shared>,
+    gate: &Gate,
     peer: SocketAddr,
     incoming: http::Request<Incoming>,
 ) -> Result<http::Response<Full<Bytes>>, Dropped> {
@@ -77,9 +68,7 @@ async fn respond(
     let mut reply = match read(body).await? {
         Some(body) => {
             request.body = body;
-            let answer = AssertUnwindSafe(route(shared, request))
-                .catch_unwind()
-                .await;
+            let answer = AssertUnwindSafe(route(gate, request)).catch_unwind().await;
             answer.unwrap_or_else(|_| {
                 Ok(Reply::text(
                     500,
@@ -90,7 +79,7 @@ async fn respond(
         None => too_large(&request),
     };
     if !reply.headers.contains_key("date") {
-        reply = reply.header("date", &shared.world().now.http_date());
+        reply = reply.header("date", &gate.shared.world().now.http_date());
     }
     let mut response = http::Response::new(Full::new(reply.body));
     *response.status_mut() = reply.status;
@@ -98,7 +87,8 @@ async fn respond(
     Ok(response)
 }
 
-async fn route(shared: &Arc<Shared>, request: Request) -> Result<Reply, Dropped> {
+async fn route(gate: &Gate, request: Request) -> Result<Reply, Dropped> {
+    let shared = &gate.shared;
     if edge::serves(&shared.world(), &request.host) {
         return Ok(edge::serve(shared, request).await);
     }
@@ -111,9 +101,9 @@ async fn route(shared: &Arc<Shared>, request: Request) -> Result<Reply, Dropped>
         return Ok(Reply::text(403, &reason));
     }
     if request.path == "/_sim" || request.path.starts_with("/_sim/") {
-        return Ok(control::answer(shared, &request));
+        return Ok(control::answer(gate, &request));
     }
-    dispatch::call(shared, request).await
+    gate.call(request).await
 }
 
 /// The body, unless it is too large to hold.
@@ -130,9 +120,11 @@ async fn read(body: Incoming) -> Result<Option<Bytes>, Dropped> {
 
 fn too_large(request: &Request) -> Reply {
     let message = format!("Request must be smaller than {MAX_BODY} bytes");
-    match signature::identify(request).0 {
-        Ok(service) => ApiError::new(413, "RequestEntityTooLargeException", message)
-            .reply(service, &request.id),
+    match identify(request).0 {
+        Ok(service) => service.own_dialect().error_reply(
+            &ApiError::new(413, "RequestEntityTooLargeException", message),
+            &request.id,
+        ),
         Err(_) => Reply::text(413, &message),
     }
 }

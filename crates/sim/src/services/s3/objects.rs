@@ -1,0 +1,242 @@
+//! Putting, getting and deleting objects.
+
+use serde_json::{Value, json};
+
+use super::content::{self, md5_hex};
+use super::subresources::{canned_acl, check_lockable, check_unlocked, tags};
+use super::{Object, bucket, object};
+use crate::api::form_pairs;
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Input, Output, merge, one_or_many};
+use crate::services::{Handler, Operation, World, write};
+
+const MAX_KEY: usize = 1024;
+const ENCRYPTION: &str = "x-amz-server-side-encryption";
+const METADATA: &str = "x-amz-meta-";
+/// The fields that are stored with an object, and the header of each.
+const STORED: [(&str, &str); 14] = [
+    ("CacheControl", "cache-control"),
+    ("ContentDisposition", "content-disposition"),
+    ("ContentEncoding", "content-encoding"),
+    ("ContentLanguage", "content-language"),
+    ("ContentType", "content-type"),
+    ("Expires", "expires"),
+    ("ObjectLockLegalHoldStatus", "x-amz-object-lock-legal-hold"),
+    ("ObjectLockMode", "x-amz-object-lock-mode"),
+    (
+        "ObjectLockRetainUntilDate",
+        "x-amz-object-lock-retain-until-date",
+    ),
+    ("ServerSideEncryption", ENCRYPTION),
+    ("SSEKMSKeyId", "x-amz-server-side-encryption-aws-kms-key-id"),
+    (
+        "BucketKeyEnabled",
+        "x-amz-server-side-encryption-bucket-key-enabled",
+    ),
+    ("StorageClass", "x-amz-storage-class"),
+    ("WebsiteRedirectLocation", "x-amz-website-redirect-location"),
+];
+
+pub const OPERATIONS: &[Operation] = &[
+    write("PutObject", put),
+    Operation::read("GetObject", Handler::Whole(get)),
+    Operation::read("HeadObject", Handler::Whole(get)),
+    write("DeleteObject", delete),
+    write("DeleteObjects", delete_many),
+];
+
+fn put(world: &mut World, input: &Input) -> ApiResult<Value> {
+    let described = describe(world, input)?;
+    let (content, checksum) = content::read(input)?;
+    let reply = checksum.fields();
+    let md5 = md5_hex(&content);
+    let object = Object {
+        etag: format!("\"{md5}\""),
+        md5,
+        content,
+        checksum: Some(checksum),
+        ..described
+    };
+    store(world, input, object, reply)
+}
+
+/// Also answers HEAD, for which the server leaves the body out.
+fn get(world: &mut World, input: &Input) -> ApiResult<Output> {
+    input.refuse(&["PartNumber"])?;
+    let object = &*object(world, input)?;
+    check_conditions(input, Some(object))?;
+    let size = object.content.len();
+    let mut output = match byte_range(input.text("Range"), size) {
+        Some(range) if range.is_empty() => {
+            let message = "The requested range is not satisfiable";
+            return Err(ApiError::new(416, "InvalidRange", message));
+        }
+        Some(range) => Output::payload(object.content.slice(range.clone()))
+            .with(
+                "ContentRange",
+                format!("bytes {}-{}/{size}", range.start, range.end - 1),
+            )
+            .with("ContentLength", range.len())
+            .status(206),
+        None => {
+            let mut whole = Output::payload(object.content.clone()).with("ContentLength", size);
+            let checksum = object
+                .checksum
+                .as_ref()
+                .filter(|_| input.has("ChecksumMode"));
+            merge(&mut whole.fields, json!(checksum.map(|it| it.fields())));
+            whole
+        }
+    };
+    for (field, header) in STORED {
+        output = output.with(field, object.headers.get(header));
+    }
+    let metadata = (object.headers.iter())
+        .filter_map(|(name, value)| Some((name.strip_prefix(METADATA)?, value.as_str())));
+    Ok(output
+        .with("Metadata", Value::from_iter(metadata))
+        .with("TagCount", object.tags.if_any().map(|tags| tags.0.len()))
+        .with("VersionId", &object.version)
+        .with("ETag", &object.etag)
+        .with("LastModified", object.modified))
+}
+
+fn delete(world: &mut World, input: &Input) -> ApiResult<Value> {
+    check_conditions(input, object(world, input).ok().as_deref())?;
+    let marker = remove(world, input, input.text("Key"), input.optional("VersionId"))?;
+    Ok(json!(marker.map(
+        |it| json!({"DeleteMarker": true, "VersionId": it.version})
+    )))
+}
+
+fn delete_many(world: &mut World, input: &Input) -> ApiResult<Value> {
+    bucket(world, input)?;
+    let (mut deleted, mut errors) = (Vec::new(), Vec::new());
+    for entry in one_or_many(&input["Delete"]["Objects"]) {
+        let key = entry["Key"].as_str().unwrap_or_default();
+        match remove(world, input, key, entry["VersionId"].as_str()) {
+            Ok(_) => deleted.push(json!({"Key": key})),
+            Err(error) => errors.push(json!({"Key": key, "Code": error.code})),
+        }
+    }
+    Ok(json!({"Deleted": deleted, "Errors": errors}))
+}
+
+/// An object with everything that the request's headers say, and no content yet.
+pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
+    if input.text("Key").len() > MAX_KEY {
+        return Err(ApiError::new(
+            400,
+            "KeyTooLongError",
+            "Your key is too long",
+        ));
+    }
+    let bucket = bucket(world, input)?;
+    let pairs: Value = form_pairs(input.text("Tagging")).collect();
+    let mut object = Object {
+        tags: tags(&pairs)?,
+        acl: canned_acl(input),
+        ..Object::default()
+    };
+    object
+        .headers
+        .insert("content-type".into(), "binary/octet-stream".into());
+    object.headers.insert(ENCRYPTION.into(), "AES256".into());
+    let metadata = input["Metadata"].as_object().into_iter().flatten();
+    let metadata = metadata.map(|(name, value)| (format!("{METADATA}{name}"), value));
+    let stored = STORED.map(|(field, header)| (header.to_owned(), &input[field]));
+    for (name, value) in metadata.chain(stored) {
+        let value = match value {
+            Value::Null => continue,
+            _ if name == "x-amz-storage-class" && value == "STANDARD" => continue,
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        if name.starts_with("x-amz-object-lock-") {
+            check_lockable(bucket)?;
+        }
+        if !value.is_empty() {
+            object.headers.insert(name, value);
+        }
+    }
+    Ok(object)
+}
+
+/// Stores the object, and tells of it in `reply`.
+pub fn store(world: &mut World, input: &Input, new: Object, mut reply: Value) -> ApiResult<Value> {
+    check_conditions(input, object(world, input).ok().as_deref())?;
+    let stored = push(world, input, input.text("Key"), new)?;
+    let more = json!({
+        "VersionId": stored.version,
+        "ETag": stored.etag,
+        "ServerSideEncryption": stored.headers[ENCRYPTION],
+    });
+    merge(&mut reply, more);
+    Ok(reply)
+}
+
+/// Without versioning, the new object takes the place of the key's null version.
+fn push(world: &mut World, input: &Input, key: &str, mut object: Object) -> ApiResult<Object> {
+    let (now, id) = (world.now, world.ids.lower(32));
+    let bucket = bucket(world, input)?;
+    object.modified = now;
+    object.version = (bucket.versioning.as_deref() == Some("Enabled")).then_some(id);
+    let versions = bucket.objects.entry(key.into()).or_default();
+    versions.retain(|it| it.version != object.version);
+    versions.push(object.clone());
+    Ok(object)
+}
+
+/// Gives the delete marker, if one was added. Removing what is not there succeeds.
+fn remove(
+    world: &mut World,
+    input: &Input,
+    key: &str,
+    version: Option<&str>,
+) -> ApiResult<Option<Object>> {
+    let now = world.now;
+    let bucket = bucket(world, input)?;
+    if version.is_none() && bucket.versioning.is_some() {
+        let marker = Object {
+            delete_marker: true,
+            ..Object::default()
+        };
+        return push(world, input, key, marker).map(Some);
+    }
+    if let Ok(object) = bucket.object(key, version) {
+        check_unlocked(object, input, now)?;
+    }
+    let id = version.unwrap_or("null");
+    (bucket.objects.entry(key.into()))
+        .and_modify(|versions| versions.retain(|it| it.version_id() != id));
+    bucket.objects.retain(|_, versions| !versions.is_empty());
+    Ok(None)
+}
+
+fn check_conditions(input: &Input, current: Option<&Object>) -> ApiResult<()> {
+    let matches = |field| {
+        let tag = input.optional(field)?.trim_matches('"');
+        Some(current.is_some_and(|object| tag == "*" || tag == object.etag.trim_matches('"')))
+    };
+    match (matches("IfMatch"), matches("IfNoneMatch")) {
+        (_, Some(true)) if matches!(input.operation, "GetObject" | "HeadObject") => {
+            Err(ApiError::new(304, "NotModified", "Not Modified"))
+        }
+        (Some(false), _) | (_, Some(true)) => {
+            let message = "At least one of the pre-conditions you specified did not hold";
+            Err(ApiError::new(412, "PreconditionFailed", message))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// HTTP has a server ignore a range that it cannot read.
+fn byte_range(header: &str, size: usize) -> Option<std::ops::Range<usize>> {
+    Some(match header.strip_prefix("bytes=")?.split_once('-')? {
+        ("", last) => size.saturating_sub(last.parse().ok()?)..size,
+        (first, "") => first.parse().ok()?..size,
+        (first, last) => {
+            first.parse().ok()?..last.parse::<usize>().ok()?.saturating_add(1).min(size)
+        }
+    })
+}

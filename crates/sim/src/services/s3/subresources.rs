@@ -1,0 +1,151 @@
+//! An object's tags, ACL and lock.
+
+use serde_json::{Value, json};
+
+use super::{Bucket, Object, bucket, malformed, object};
+use crate::clock::Time;
+use crate::error::{ApiError, ApiResult};
+use crate::ids::sha256;
+use crate::protocol::Input;
+use crate::services::{Operation, World, read, write};
+use crate::tags::Tags;
+
+const MAX_TAGS: usize = 10;
+const LEGAL_HOLD: &str = "x-amz-object-lock-legal-hold";
+const MODE: &str = "x-amz-object-lock-mode";
+const RETAIN_UNTIL: &str = "x-amz-object-lock-retain-until-date";
+
+pub const OPERATIONS: &[Operation] = &[
+    write("PutObjectTagging", |world, input| {
+        object(world, input)?.tags = tags(&input["Tagging"]["TagSet"])?;
+        Ok(Value::Null)
+    }),
+    read("GetObjectTagging", |world, input| {
+        Ok(json!({"TagSet": object(world, input)?.tags.list()}))
+    }),
+    write("DeleteObjectTagging", |world, input| {
+        object(world, input)?.tags = Tags::default();
+        Ok(Value::Null)
+    }),
+    write("PutObjectAcl", put_acl),
+    read("GetObjectAcl", get_acl),
+    write("PutObjectLegalHold", put_legal_hold),
+    write("PutObjectRetention", put_retention),
+];
+
+pub fn tags(pairs: &Value) -> ApiResult<Tags> {
+    let invalid = |why: String| ApiError::new(400, "InvalidTag", why);
+    let tags = Tags::default().with(pairs).map_err(invalid)?;
+    match tags.0.len() > MAX_TAGS {
+        true => Err(invalid(format!(
+            "Object tags cannot be greater than {MAX_TAGS}"
+        ))),
+        false => Ok(tags),
+    }
+}
+
+pub fn canned_acl(input: &Input) -> String {
+    input.optional("ACL").unwrap_or("private").into()
+}
+
+fn put_acl(world: &mut World, input: &Input) -> ApiResult<Value> {
+    if input.has("AccessControlPolicy") {
+        return Err(ApiError::not_simulated("ACLs other than the canned ones"));
+    }
+    object(world, input)?.acl = canned_acl(input);
+    Ok(Value::Null)
+}
+
+fn get_acl(world: &mut World, input: &Input) -> ApiResult<Value> {
+    let to_groups: &[_] = match object(world, input)?.acl.as_str() {
+        "authenticated-read" => &[("AuthenticatedUsers", "READ")],
+        "public-read" => &[("AllUsers", "READ")],
+        "public-read-write" => &[("AllUsers", "READ"), ("AllUsers", "WRITE")],
+        _ => &[],
+    };
+    let owner = hex::encode(sha256(input.caller.account.as_bytes()));
+    let own =
+        json!({"Grantee": {"Type": "CanonicalUser", "ID": owner}, "Permission": "FULL_CONTROL"});
+    let others = to_groups.iter().map(|(group, permission)| {
+        let uri = format!("http://acs.amazonaws.com/groups/global/{group}");
+        json!({"Grantee": {"Type": "Group", "URI": uri}, "Permission": permission})
+    });
+    Ok(json!({"Owner": {"ID": owner}, "Grants": Vec::from_iter([own].into_iter().chain(others))}))
+}
+
+fn put_legal_hold(world: &mut World, input: &Input) -> ApiResult<Value> {
+    check_lockable(bucket(world, input)?)?;
+    let status = input["LegalHold"]["Status"]
+        .as_str()
+        .ok_or_else(|| malformed("Status is missing"))?;
+    object(world, input)?
+        .headers
+        .insert(LEGAL_HOLD.into(), status.into());
+    Ok(Value::Null)
+}
+
+fn put_retention(world: &mut World, input: &Input) -> ApiResult<Value> {
+    check_lockable(bucket(world, input)?)?;
+    let now = world.now;
+    let object = object(world, input)?;
+    let mut changed = object.clone();
+    for (field, header) in [("Mode", MODE), ("RetainUntilDate", RETAIN_UNTIL)] {
+        changed.headers.remove(header);
+        changed.headers.extend(
+            input["Retention"][field]
+                .as_str()
+                .map(|text| (header.into(), text.into())),
+        );
+    }
+    if retained_until(&changed) < retained_until(object) {
+        check_not_retained(object, input, now)?;
+    }
+    *object = changed;
+    Ok(Value::Null)
+}
+
+pub fn check_lockable(bucket: &Bucket) -> ApiResult<()> {
+    match bucket.object_lock {
+        true => Ok(()),
+        false => Err(ApiError::new(
+            400,
+            "InvalidRequest",
+            "Bucket is missing Object Lock Configuration",
+        )),
+    }
+}
+
+pub fn check_unlocked(object: &Object, input: &Input, now: Time) -> ApiResult<()> {
+    match object
+        .headers
+        .get(LEGAL_HOLD)
+        .is_some_and(|status| status == "ON")
+    {
+        true => Err(locked()),
+        false => check_not_retained(object, input, now),
+    }
+}
+
+fn check_not_retained(object: &Object, input: &Input, now: Time) -> ApiResult<()> {
+    let bypassed = input.flag("BypassGovernanceRetention")
+        && object
+            .headers
+            .get(MODE)
+            .is_some_and(|mode| mode == "GOVERNANCE");
+    match retained_until(object) > Some(now) && !bypassed {
+        true => Err(locked()),
+        false => Ok(()),
+    }
+}
+
+fn retained_until(object: &Object) -> Option<Time> {
+    Time::parse(object.headers.get(RETAIN_UNTIL)?)
+}
+
+fn locked() -> ApiError {
+    ApiError::new(
+        403,
+        "AccessDenied",
+        "Access Denied because object protected by object lock.",
+    )
+}
