@@ -31,6 +31,7 @@ Set TF_LOG=debug to see the provider's log among the CLI's own.";
 #[derive(Subcommand)]
 enum Command {
     Install(install::Args),
+    Keep(sweep::KeepArgs),
     Run(run::Args),
     Sim(sim::Args),
     Sweep(sweep::Args),
@@ -59,6 +60,7 @@ async fn main() -> ExitCode {
 async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install(args) => install::run(args),
+        Command::Keep(args) => sweep::keep(args).await,
         Command::Run(args) => run::run(&args),
         Command::Sim(args) => sim::run(args).await,
         Command::Sweep(args) => sweep::run(args).await,

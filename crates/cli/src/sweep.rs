@@ -1,11 +1,11 @@
-//! `awsedge sweep`.
+//! `awsedge sweep` and `awsedge keep`.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use awsedge_provider::{Account, Fate, Marked, Outcome, Sweep};
+use anyhow::{Context, Result, bail, ensure};
+use awsedge_provider::{Account, Fate, Marked, Outcome, Purpose, Sweep};
 use serde_json::{Value, json};
 
 /// Finish the deletes that AWS refused earlier
@@ -28,6 +28,24 @@ pub struct Args {
     /// Only objects whose name matches, such as 'shop-*'
     #[arg(long, value_name = "GLOB")]
     name: Option<String>,
+    #[command(flatten)]
+    account: AccountArgs,
+}
+
+/// Take the deletion mark off an object, so that nothing deletes it
+///
+/// It also removes the object's cleanup schedule. No stack manages the object until you import it.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  awsedge keep shop-headers")]
+pub struct KeepArgs {
+    /// Its name, id or ARN, as `awsedge sweep --dry-run --json` lists them. A name keeps each marked object that has it
+    name: String,
+    #[command(flatten)]
+    account: AccountArgs,
+}
+
+#[derive(clap::Args)]
+struct AccountArgs {
     /// A profile in the shared AWS configuration
     #[arg(long)]
     profile: Option<String>,
@@ -47,10 +65,14 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 pub async fn run(args: Args) -> Result<ExitCode> {
     let names = args.name.as_deref().map(str::parse).transpose();
     let sweep = Sweep {
-        is_dry_run: args.dry_run,
+        purpose: if args.dry_run {
+            Purpose::DryRun
+        } else {
+            Purpose::Delete
+        },
         names: names.context("--name is not a valid pattern (write a literal [ as [[])")?,
     };
-    let account = Account::connect(args.profile, args.region).await?;
+    let account = Account::connect(args.account.profile, args.account.region).await?;
     let mut outcome = account.sweep(&sweep).await;
     let started = Instant::now();
     while args.wait && !has_failed(&outcome) && outcome.marked.iter().any(is_draining) {
@@ -58,7 +80,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             .marked
             .iter()
             .filter(|each| is_draining(each))
-            .map(title)
+            .map(Marked::title)
             .collect();
         eprintln!(
             "Waiting for AWS to let go of {} ({} s so far).",
@@ -91,6 +113,31 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
+pub async fn keep(KeepArgs { name, account }: KeepArgs) -> Result<ExitCode> {
+    let account = Account::connect(account.profile, account.region).await?;
+    let outcome = account.sweep(&Sweep::keeping(&name)).await;
+    if outcome.marked.is_empty() {
+        let problems = outcome.problems.join("\n");
+        ensure!(
+            problems.is_empty(),
+            "nothing named {name:?} is marked among the types that could be searched:\n{problems}"
+        );
+        bail!(
+            "nothing named {name:?} is marked for deletion. `awsedge sweep --dry-run` lists what is"
+        );
+    }
+    writeln!(io::stdout(), "{}", as_text(&outcome, None))?;
+    let are_all_kept = outcome
+        .marked
+        .iter()
+        .all(|each| matches!(each.fate, Fate::Kept));
+    Ok(if are_all_kept {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
 /// Waiting never frees what a distribution still uses.
 fn is_draining(object: &Marked) -> bool {
     matches!(&object.fate, Fate::Held { distributions, .. } if distributions.is_empty())
@@ -104,17 +151,14 @@ fn has_failed(outcome: &Outcome) -> bool {
             .any(|each| matches!(each.fate, Fate::Failed(_)))
 }
 
-fn title(object: &Marked) -> String {
-    format!("{} {:?}", object.noun, object.name)
-}
-
 /// A word, and a sentence where there is more to say.
 fn status(fate: &Fate) -> (&'static str, Option<&str>) {
     match fate {
         Fate::Deleted => ("deleted", None),
+        Fate::Kept => ("kept", None),
         Fate::Unused => (
             "unused",
-            Some("No distribution uses it, so a sweep would try to delete it."),
+            Some("Nothing is known to hold it, so a sweep would try to delete it."),
         ),
         Fate::Held { why, .. } => ("waiting", Some(why)),
         Fate::Failed(why) => ("failed", Some(why)),
@@ -129,7 +173,7 @@ fn as_text(outcome: &Outcome, pattern: Option<&str>) -> String {
             .unwrap_or_default();
         format!(
             "{word:<8} {}, marked {}{reason}",
-            title(object),
+            object.title(),
             object.since
         )
     };

@@ -1,40 +1,25 @@
 //! Terraform resources for AWS Lambda and CloudFront.
 //!
 //! Each type is one module in its service's folder, and one line in that folder's `register`.
-//! It says what to send and what to wait for. `lifecycle` turns that into the protocol's calls, and
-//! `calls` does the retrying, waiting and locking.
+//! It says what to send and what to wait for, and the engine does the rest.
 
-mod arn;
-mod calls;
-mod cloudfront;
-mod context;
-mod deferred;
-mod error;
-mod facts;
-mod iam;
-mod lambda;
-mod lifecycle;
-mod log;
-mod logs;
-mod names;
-mod prelude;
+mod document;
 #[cfg(test)]
 mod properties;
-mod registry;
-mod s3;
+mod services;
 mod session;
-mod spelling;
-mod tags;
 mod wire;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use engine::context::{Context, Session};
+use engine::registry::Registry;
 use tfplugin::transport::Handler;
 use tfplugin::{Catalog, Server};
 
-pub use deferred::{Fate, Marked, Outcome, Sweep};
-pub use error::Error;
+pub use engine::deferred::{Fate, Marked, Outcome, Purpose, Sweep};
+pub use engine::error::Error;
 
 /// A provider that is not yet configured.
 pub fn handler() -> Arc<dyn Handler> {
@@ -42,32 +27,28 @@ pub fn handler() -> Arc<dyn Handler> {
 }
 
 pub fn catalog() -> Catalog {
-    let mut registry = registry::Registry::new();
-    cloudfront::register(&mut registry);
-    facts::register(&mut registry);
-    iam::register(&mut registry);
-    lambda::register(&mut registry);
-    logs::register(&mut registry);
-    s3::register(&mut registry);
-    registry.catalog
+    let shared = Arc::default();
+    let provider = session::Provider::new(&shared, services::ALL);
+    let mut registry = Registry::new(Box::new(provider), shared);
+    services::register(&mut registry);
+    registry.finish()
 }
 
 /// An AWS account, reached with the standard credential chain and no Terraform.
-pub struct Account(Arc<session::Session>);
+pub struct Account(Arc<Session>);
 
 impl Account {
     pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<Self, Error> {
-        session::connect(profile, region).await.map(Self)
+        // Registering is what tells the engine which types can be marked.
+        catalog();
+        session::connect(profile, region, services::ALL)
+            .await
+            .map(Self)
     }
 
     pub async fn sweep(&self, sweep: &Sweep) -> Outcome {
         let patience = Duration::from_secs(120);
-        sweep
-            .run(&context::Context::new(
-                Arc::clone(&self.0),
-                Default::default(),
-                patience,
-            ))
-            .await
+        let cx = Context::new(Arc::clone(&self.0), Default::default(), patience);
+        sweep.run(&cx).await
     }
 }

@@ -122,9 +122,9 @@ async fn any_import_id_gives_an_object_or_an_error() {
     for seed in (0..).take_while(|seed| *seed < 300 || Instant::now() < end) {
         let id = any_text(&mut Rng::with_seed(seed));
         _ = (
-            crate::spelling::duration(&id),
-            crate::names::prefix_of(&id),
-            crate::lambda::reference::spelling(&id),
+            engine::spelling::duration(&id),
+            engine::names::prefix_of(&id),
+            crate::services::lambda::reference::spelling(&id),
         );
         for (name, resource) in &catalog.resources {
             let call = Call::default();

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use aws_sdk_sts::operation::get_caller_identity::GetCallerIdentityOutput;
+use engine::prelude::*;
+use engine::service::Service;
 
+use super::Clients;
 use super::block::ProviderBlock;
-use crate::prelude::*;
 
-impl Context {
-    /// Whom the credentials stand for. The call that checked them usually serves.
-    pub async fn caller(&self) -> Result<Arc<GetCallerIdentityOutput>> {
-        self.recent(
-            "caller",
-            self.call(|| self.sts().get_caller_identity().send()),
-        )
+pub static STS: Service = Service::new("sts", "STS", &["sts"])
+    .older_variables(&["TF_AWS_STS_ENDPOINT", "AWS_STS_ENDPOINT"]);
+
+/// Whom the credentials stand for. The call that checked them usually serves.
+pub async fn caller(cx: &Context) -> Result<Arc<GetCallerIdentityOutput>> {
+    let region = Clients::of(cx).sts_region.as_deref().unwrap_or(cx.region());
+    let sts = Clients::get(&STS, region, aws_sdk_sts::Client::new, cx);
+    cx.recent("caller", cx.call(|| sts.get_caller_identity().send()))
         .await
-    }
 }
 
 /// `None` where the block says not to ask.
@@ -26,7 +28,7 @@ pub async fn identify(block: &ProviderBlock, cx: &Context) -> Result<Option<Stri
     if block.skip_credentials_validation && block.skip_requesting_account_id && !is_guarded {
         return Ok(None);
     }
-    let identity = cx.caller().await?;
+    let identity = caller(cx).await?;
     let account = identity
         .account
         .clone()

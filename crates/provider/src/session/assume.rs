@@ -9,14 +9,18 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use aws_sdk_sts::types as aws;
 use aws_types::SdkConfig;
+use engine::arn;
+use engine::calls::Sending;
+use engine::failure::{Failure, Operation};
+use engine::names;
+use engine::prelude::*;
+use engine::spelling;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use super::account::STS;
 use super::settings::variable;
-use crate::calls::{Failure, Operation, Sending};
-use crate::iam::document;
-use crate::prelude::*;
-use crate::{arn, names, spelling};
+use crate::document;
 
 /// A role to assume. Each further block assumes its role with the credentials of the one before.
 #[derive(Block, Default, Clone)]
@@ -199,7 +203,7 @@ impl fmt::Debug for Sessions {
 /// The error is already without `secret`, since it travels through the SDK as text.
 async fn answer<T, F: Sending<T>>(sending: F, secret: Option<String>) -> Result<T> {
     sending.await.map_err(|error| {
-        let failure = Failure::new(Operation::of::<F::Refusal>(), &error);
+        let failure = Failure::new(Operation::of::<F::Refusal>(&[&STS]), &error);
         Error::from(failure).diagnostic(secret.as_slice()).into()
     })
 }

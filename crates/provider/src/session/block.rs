@@ -1,10 +1,11 @@
 //! The provider block's arguments.
 
+use engine::arn;
+use engine::prelude::*;
+
 use super::assume::{AssumeRole, WebIdentity};
 use super::endpoints::EndpointsBlock;
 use super::http::check_product;
-use crate::arn;
-use crate::prelude::*;
 
 /// AWS Lambda and CloudFront, with applies that wait until a change is live and deletes that finish.
 #[derive(Block, Default)]
@@ -120,7 +121,8 @@ pub struct ProviderBlock {
     /// Also `AWSEDGE_BLOCKED_DELETES`.
     #[tf(optional, check = one_of(&["defer", "fail"]))]
     pub blocked_deletes: Option<String>,
-    /// Whether an apply also deletes the marked objects that AWS has let go of, which it does by default.
+    /// Which marked objects an apply deletes. Unset: its own stack's. `true`: the whole account's. `false`: only those
+    /// that the same run marked.
     /// Also `AWSEDGE_SWEEP_ON_APPLY`.
     #[tf(optional, strict)]
     pub sweep_on_apply: Option<bool>,

@@ -10,28 +10,36 @@ use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
+use engine::arn;
+use engine::context::Session;
+use engine::prelude::*;
+use engine::service::Service;
 use tfplugin::{Block, Element, Schema};
 use tokio_util::sync::CancellationToken;
 
+use super::account::STS;
 use super::block::ProviderBlock;
 use super::credentials::Sources;
-use super::endpoints::{Endpoints, STS};
+use super::endpoints::Endpoints;
 use super::http::{Http, Proxies, Trust};
 use super::profiles::Profiles;
 use super::settings::{self, variable};
-use super::{Clients, Session, Settings, account, metadata};
-use crate::arn;
-use crate::lambda::EDGE_REGION;
-use crate::prelude::*;
+use super::{Clients, account, metadata};
 
 /// Nothing can begin without credentials, so a wrong setting should not be retried for long.
 const MOST_CREDENTIAL_RETRIES: u32 = 3;
+/// Outside Terraform, where most of what is looked at is global.
+const DEFAULT_REGION: &str = "us-east-1";
 const PATIENCE: Duration = Duration::from_secs(60);
 /// A dummy key such as "test" is no secret, and hiding it would garble messages.
 const SHORTEST_SECRET: usize = 16;
 
 /// A session outside Terraform, as for a provider block that sets only these.
-pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<Arc<Session>> {
+pub async fn connect(
+    profile: Option<String>,
+    region: Option<String>,
+    services: &[&'static Service],
+) -> Result<Arc<Session>> {
     let (schema, report) = (Schema::plain(ProviderBlock::body()), Report::default());
     let mut block = ProviderBlock {
         profile,
@@ -39,7 +47,7 @@ pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<
         ..ProviderBlock::default()
     };
     let given = given_region(&block, &Profiles::load(&block, &report).await?).await;
-    let region = given.unwrap_or_else(|| EDGE_REGION.to_owned());
+    let region = given.unwrap_or_else(|| DEFAULT_REGION.to_owned());
     if !arn::is_region(&region) {
         let detail =
             format!("{region:?} is not a region's name. Give one such as us-east-1 with --region.");
@@ -49,7 +57,8 @@ pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<
     let block = block.to_value();
     connect_as(
         &View::new(schema.ty(), &block),
-        "",
+        services,
+        None,
         CancellationToken::new(),
         &report,
     )
@@ -58,27 +67,30 @@ pub async fn connect(profile: Option<String>, region: Option<String>) -> Result<
 
 pub async fn connect_as(
     view: &View<'_, ProviderBlock>,
-    cli_version: &str,
+    services: &[&'static Service],
+    cli_version: Option<&str>,
     stop: CancellationToken,
     report: &Report,
 ) -> Result<Arc<Session>> {
     let block = view.partial();
-    let settings = Settings::of(&block)?;
+    let services = [services, &[&STS]].concat();
+    let mut settings = settings::of(&block)?;
+    settings.is_by_hand = cli_version.is_none();
     settings::warn_of_unhonoured(&block, report);
     let profiles = Profiles::load(&block, report).await?;
-    let http = http(&block, &profiles, cli_version)?;
+    let http = http(&block, &profiles, cli_version.unwrap_or_default())?;
     let sdk = ProviderConfig::without_region().with_http_client(http.clone());
     let metadata = metadata::client(&block, &profiles, &sdk)?;
     let region = region(&block, &profiles, metadata.clone()).await?;
     let config = sdk_config(&block, &profiles, &region, &http).await;
-    let endpoints = Endpoints::of(&block.endpoints, &config, report)?;
+    let endpoints = Endpoints::of(&services, &block.endpoints, &config, report)?;
 
     let retries = RetryConfig::standard()
         .with_max_attempts(settings.max_retries.min(MOST_CREDENTIAL_RETRIES) + 1)
         .with_initial_backoff(Duration::from_millis(250));
     let sts_region = Region::new(block.sts_region.clone().unwrap_or_else(|| region.clone()));
     let sts = endpoints
-        .aim(STS, &config)
+        .aim(STS.endpoint, &config)
         .region(sts_region.clone())
         .retry_config(retries.clone())
         .build();
@@ -112,11 +124,10 @@ pub async fn connect_as(
             .map(str::to_owned)
             .collect(),
         stop,
-        pacing: Default::default(),
-        locks: Default::default(),
-        recent: Default::default(),
-        ledger: Default::default(),
-        clients: Clients {
+        services,
+        run: Default::default(),
+        memory: Default::default(),
+        clients: Box::new(Clients {
             config: config
                 .into_builder()
                 .credentials_provider(signer.provider)
@@ -127,7 +138,7 @@ pub async fn connect_as(
             is_s3_path_style: block.s3_use_path_style,
             is_s3_global: s3_endpoint.as_deref() == Some("legacy"),
             made: Default::default(),
-        },
+        }),
     };
     with_account(session, &block).await
 }

@@ -12,14 +12,14 @@ use aws_config::provider_config::ProviderConfig;
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::{self, ProvideCredentials, SharedCredentialsProvider, future};
 use aws_types::SdkConfig;
+use engine::failure::causes;
+use engine::prelude::*;
 use tokio::sync::Mutex;
 
 use super::assume::WebIdentity;
 use super::block::ProviderBlock;
 use super::profiles::Profiles;
 use super::settings::variable;
-use crate::calls::causes;
-use crate::prelude::*;
 
 /// Long enough for an upload that is signed just before.
 const RENEW_BEFORE: Duration = Duration::from_secs(300);

@@ -3,11 +3,11 @@
 use aws_config::imds::Client;
 use aws_config::imds::client::EndpointMode;
 use aws_config::provider_config::ProviderConfig;
+use engine::prelude::*;
 
 use super::block::ProviderBlock;
 use super::profiles::Profiles;
 use super::settings::variable;
-use crate::prelude::*;
 
 /// `None` where the user has turned the service off. Making a client calls nothing.
 pub fn client(

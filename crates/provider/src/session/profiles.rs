@@ -5,13 +5,14 @@ use std::io::ErrorKind;
 use aws_config::profile::{ProfileFileRegionProvider, ProfileSet};
 use aws_runtime::env_config::file::{EnvConfigFileKind as Kind, EnvConfigFiles};
 use aws_types::os_shim_internal::{Env, Fs};
+use engine::failure::causes;
+use engine::prelude::*;
+use engine::spelling;
 
+use super::account::STS;
 use super::block::ProviderBlock;
-use super::endpoints::{SSO, STS};
+use super::endpoints::{SSO, in_terraform};
 use super::settings::variable;
-use crate::calls::causes;
-use crate::prelude::*;
-use crate::spelling;
 
 /// A profile with none of these gives settings only.
 const CREDENTIAL_KEYS: [&str; 6] = [
@@ -106,10 +107,10 @@ impl Profiles {
 
     /// The SDK makes its own clients for a profile's role or SSO login. Only a file can point them elsewhere.
     pub fn files_with_endpoints(&self, block: &ProviderBlock) -> EnvConfigFiles {
-        let entries = [("sso", SSO), ("sts", STS)]
+        let entries = [("sso", SSO), ("sts", STS.endpoint)]
             .into_iter()
             .filter_map(|(key, service)| {
-                let url = service.in_terraform(&block.endpoints)?;
+                let url = in_terraform(service, &block.endpoints)?;
                 Some(format!("{key} =\n  endpoint_url = {url}\n"))
             });
         let (name, entries) = (&self.name, String::from_iter(entries));

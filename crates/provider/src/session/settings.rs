@@ -1,70 +1,62 @@
 //! Settings that come from the provider block or else from the environment.
 
+use engine::arn::Arn;
+use engine::context::{BlockedDeletes, Settings, SweepScope};
+use engine::prelude::*;
+use engine::tags::Tagging;
+
 use super::block::{IgnoreTags, ProviderBlock};
-use crate::arn::Arn;
-use crate::prelude::*;
-use crate::tags::Tagging;
 
-pub struct Settings {
-    pub blocked_deletes: BlockedDeletes,
-    pub sweep_on_apply: bool,
-    pub cleanup_role_arn: Option<String>,
-    pub max_retries: u32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BlockedDeletes {
-    Defer,
-    Fail,
-}
-
-impl Settings {
-    pub(super) fn of(block: &ProviderBlock) -> Result<Self> {
-        let blocked = |text: &str| match text {
-            "defer" => Some(BlockedDeletes::Defer),
-            "fail" => Some(BlockedDeletes::Fail),
-            _ => None,
-        };
-        let flag = |text: &str| match text.to_lowercase().as_str() {
-            "true" | "1" => Some(true),
-            "false" | "0" => Some(false),
-            _ => None,
-        };
-        let arn = |text: &str| Arn::parse(text).map(|_| text.to_owned());
-        let blocked_deletes = block.blocked_deletes.as_deref().and_then(blocked);
-        let blocked_deletes = or_variable(
-            blocked_deletes,
-            "AWSEDGE_BLOCKED_DELETES",
-            "defer or fail",
-            blocked,
-        )?;
-        let sweep_on_apply = or_variable(
-            block.sweep_on_apply,
-            "AWSEDGE_SWEEP_ON_APPLY",
-            "true or false",
-            flag,
-        )?;
-        let cleanup_role_arn = block.cleanup_role_arn.clone();
-        Ok(Self {
-            blocked_deletes: blocked_deletes.unwrap_or(BlockedDeletes::Defer),
-            sweep_on_apply: sweep_on_apply.unwrap_or(true),
-            cleanup_role_arn: or_variable(
-                cleanup_role_arn,
-                "AWSEDGE_CLEANUP_ROLE_ARN",
-                "a role's ARN",
-                arn,
-            )?,
-            max_retries: or_variable(
-                block
-                    .max_retries
-                    .map(|retries| retries.max(0).unsigned_abs()),
-                "AWS_MAX_ATTEMPTS",
-                "a whole number",
-                |text| text.parse().ok(),
-            )?
-            .unwrap_or(25),
-        })
-    }
+pub(super) fn of(block: &ProviderBlock) -> Result<Settings> {
+    let blocked = |text: &str| match text {
+        "defer" => Some(BlockedDeletes::Defer),
+        "fail" => Some(BlockedDeletes::Fail),
+        _ => None,
+    };
+    let flag = |text: &str| match text.to_lowercase().as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    };
+    let arn = |text: &str| Arn::parse(text).map(|_| text.to_owned());
+    let blocked_deletes = block.blocked_deletes.as_deref().and_then(blocked);
+    let blocked_deletes = or_variable(
+        blocked_deletes,
+        "AWSEDGE_BLOCKED_DELETES",
+        "defer or fail",
+        blocked,
+    )?;
+    let sweep_on_apply = or_variable(
+        block.sweep_on_apply,
+        "AWSEDGE_SWEEP_ON_APPLY",
+        "true or false",
+        flag,
+    )?;
+    let cleanup_role_arn = block.cleanup_role_arn.clone();
+    Ok(Settings {
+        blocked_deletes: blocked_deletes.unwrap_or(BlockedDeletes::Defer),
+        sweep: match sweep_on_apply {
+            Some(false) => SweepScope::Run,
+            None => SweepScope::Stack,
+            Some(true) => SweepScope::Account,
+        },
+        cleanup_role_arn: or_variable(
+            cleanup_role_arn,
+            "AWSEDGE_CLEANUP_ROLE_ARN",
+            "a role's ARN",
+            arn,
+        )?,
+        is_by_hand: false,
+        max_retries: or_variable(
+            block
+                .max_retries
+                .map(|retries| retries.max(0).unsigned_abs()),
+            "AWS_MAX_ATTEMPTS",
+            "a whole number",
+            |text| text.parse().ok(),
+        )?
+        .unwrap_or(25),
+    })
 }
 
 /// The first of these environment variables that is not blank.

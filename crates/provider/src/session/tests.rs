@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
+use engine::prelude::*;
 use tfplugin::{Element, Schema};
 
 use super::block::ProviderBlock;
 use super::connect::connect_as;
-use crate::prelude::*;
 
 macro_rules! url {
     ($request:expr) => {{
@@ -42,7 +42,8 @@ async fn context(region: &str, block: ProviderBlock) -> Context {
     let (schema, block) = (Schema::plain(ProviderBlock::body()), block.to_value());
     let session = connect_as(
         &View::new(schema.ty(), &block),
-        "",
+        crate::services::ALL,
+        None,
         Default::default(),
         &Report::default(),
     )

@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 pub use settle::Moment;
 
 use crate::private::Private;
-use crate::schema::{Attribute, Effect, Schema};
+use crate::schema::{Attribute, Body, Effect, Schema};
 use crate::typed::{Attr, Block, Field};
 use crate::value::Value;
 use crate::view::View;
@@ -30,6 +30,9 @@ pub struct Draft<'a> {
     pub config: &'a Value,
     pub private: &'a Private,
     pub planned: Value,
+    /// Private state for the apply, where the plan adds to it.
+    pub planned_private: Option<Private>,
+    is_insistent: bool,
     replace: BTreeSet<&'static str>,
     /// Attributes for which the type overrules `replace`.
     in_place: BTreeSet<&'static str>,
@@ -56,6 +59,8 @@ impl<'a> Draft<'a> {
             prior,
             config,
             private,
+            planned_private: None,
+            is_insistent: private.pending,
             replace: BTreeSet::new(),
             in_place: BTreeSet::new(),
             unequal: Vec::new(),
@@ -91,6 +96,19 @@ impl<'a> Draft<'a> {
         self.unequal.push(name);
     }
 
+    /// Plans an update that no argument shows the need for. The type needs a volatile attribute.
+    pub fn insist(&mut self) {
+        self.is_insistent = true;
+    }
+
+    /// Whether an update is owed under `ignore_changes = all`, where core hands state back as the
+    /// configuration, `id` and all. It then undoes any plan of a legacy type, so this one must not pass for such.
+    pub fn overrules_ignore_changes(&self) -> bool {
+        self.is_insistent
+            && !self.config.get("id").is_null()
+            && only_fills_in(self.schema.body(), self.config, self.prior)
+    }
+
     /// The attributes whose change replaces the resource.
     pub fn replacing(&self) -> Vec<&'static str> {
         if self.prior.is_null() || self.planned.is_null() {
@@ -109,11 +127,14 @@ impl<'a> Draft<'a> {
 
     /// The planned object, and the attributes that force its replacement.
     pub fn finish(mut self) -> (Value, Vec<&'static str>) {
+        if self.overrules_ignore_changes() {
+            self.planned = self.prior.clone();
+        }
         let replacing = self.replacing();
         if self.prior.is_null() || self.planned.is_null() {
             return (self.planned, replacing);
         }
-        let resuming = self.private.pending;
+        let resuming = self.is_insistent;
         let updating = self.schema.difference(self.prior, &self.planned) == Some(Effect::Remote);
         for attribute in self.schema.body().attributes() {
             let moves =
@@ -204,6 +225,21 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
     pub fn in_place<V>(&mut self, field: Field<T, V>) {
         self.draft.in_place.insert(field.name);
     }
+}
+
+/// Whether `object` is `config` but for computed attributes that are left out there.
+fn only_fills_in(body: &Body, config: &Value, object: &Value) -> bool {
+    body.attributes().iter().all(|attribute| {
+        let (given, held) = (config.get(attribute.name), object.get(attribute.name));
+        let within = |inner: &Body| {
+            let (given, held) = (attribute.ty.objects(given), attribute.ty.objects(held));
+            let mut pairs = given.iter().zip(held.iter());
+            given.len() == held.len() && pairs.all(|(one, other)| only_fills_in(inner, one, other))
+        };
+        given == held
+            || (attribute.computed && given.is_null())
+            || attribute.nested().is_some_and(within)
+    })
 }
 
 /// Whether a change touches an attribute that is declared `replace`, at any depth.

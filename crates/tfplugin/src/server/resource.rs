@@ -108,15 +108,17 @@ impl Server {
         let private = Private::from_bytes(&request.prior_private);
         let mut draft = Draft::new(schema, &prior, &config, &private);
         resource.plan(&mut draft, &call).await;
+        let is_legacy = schema.system == TypeSystem::Legacy && !draft.overrules_ignore_changes();
+        let planned_private = draft.planned_private.take();
         let (planned, replacing) = draft.finish();
         let path = |name| Path::default().attribute(name).describe();
         Ok(proto::PlanResourceChangeResponse {
             planned_state: encode(schema, &planned),
             requires_replace: replacing.into_iter().map(path).collect(),
             // In a replacement the delete gets the create's private state, so it passes through whole.
-            planned_private: request.prior_private,
+            planned_private: planned_private.map_or(request.prior_private, |it| it.to_bytes()),
             planned_identity: request.prior_identity.filter(|_| !prior.is_null()),
-            legacy_type_system: schema.system == TypeSystem::Legacy,
+            legacy_type_system: is_legacy,
             ..Default::default()
         })
     }

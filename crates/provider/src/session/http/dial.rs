@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use engine::failure::{Unreachable, causes};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use http::Uri;
@@ -19,18 +20,12 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tower_service::Service;
 
 use super::{Proxies, Trust};
-use crate::calls::causes;
 
 const CONNECT: Duration = Duration::from_secs(10);
 /// Gateways drop a connection that is silent for some minutes, as one is during a long invocation.
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 
 type Attempt<T> = Result<T, Box<dyn StdError + Send + Sync>>;
-
-/// No connection came about, so nothing was sent.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Unreachable(String);
 
 #[derive(Clone)]
 pub struct Dialer {

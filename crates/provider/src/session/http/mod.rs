@@ -23,12 +23,11 @@ use http::{HeaderValue, Request};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 
-pub use dial::Unreachable;
 pub use proxy::{Proxies, is_address};
 pub use trust::Trust;
 
-use crate::calls::causes;
 use dial::Dialer;
+use engine::failure::{Unreachable, causes};
 
 const REPLY: Duration = Duration::from_secs(120);
 /// A function may run for 15 minutes.

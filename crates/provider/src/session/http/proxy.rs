@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
+use engine::prelude::*;
 use http::Uri;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 
-use crate::prelude::*;
 use crate::session::block::ProviderBlock;
 use crate::session::settings::variable;
 

@@ -2,15 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use engine::prelude::*;
+use engine::spelling;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_rustls::TlsConnector;
-
-use crate::prelude::*;
-use crate::spelling;
 
 /// Sets TLS up when the first https request needs it, since reading the system's roots is slow.
 pub struct Trust {

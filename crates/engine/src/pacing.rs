@@ -1,0 +1,73 @@
+//! Keeps calls within AWS's rate limits.
+//!
+//! Polls always keep to a share of a limit. Other calls go unhindered until AWS first throttles one,
+//! since its buckets allow bursts whose size it does not publish.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::failure::{Failure, Operation, Reach};
+use crate::log;
+
+/// How long calls stay paced after a throttle.
+const COOLING: Duration = Duration::from_secs(15);
+
+#[derive(Default)]
+pub struct Pacing(Mutex<HashMap<(String, &'static str), Lane>>);
+
+/// Calls that share one limit.
+#[derive(Default)]
+struct Lane {
+    next_turn: Option<Instant>,
+    throttled: Option<Instant>,
+    has_answered: bool,
+}
+
+impl Pacing {
+    pub async fn before_call(&self, region: &str, operation: Operation) {
+        let (name, per_second) = operation.service.limit(operation.name);
+        let is_hot = |lane: &mut Lane| lane.throttled.is_some_and(|at| at.elapsed() < COOLING);
+        if self.with(region, name, is_hot) {
+            tokio::time::sleep_until(self.turn(region, name, per_second)).await;
+        }
+    }
+
+    pub fn after_call(&self, region: &str, operation: Operation, failure: Option<&Failure>) {
+        log::debug(format_args!(
+            "{operation}: {}",
+            failure.map_or("ok", |failure| &failure.code)
+        ));
+        self.with(region, lane(operation), |lane| {
+            lane.has_answered |= failure.is_none_or(|failure| failure.reach == Reach::Answered);
+            if failure.is_some_and(Failure::is_throttle) {
+                lane.throttled = Some(Instant::now());
+            }
+        });
+    }
+
+    pub fn has_answered(&self, region: &str, operation: Operation) -> bool {
+        self.with(region, lane(operation), |lane| lane.has_answered)
+    }
+
+    /// Books the next free moment in a lane.
+    pub fn turn(&self, region: &str, name: &'static str, per_second: f64) -> Instant {
+        self.with(region, name, |lane| {
+            let now = Instant::now();
+            let turn = lane.next_turn.map_or(now, |next| next.max(now));
+            lane.next_turn = Some(turn + Duration::from_secs_f64(1.0 / per_second));
+            turn
+        })
+    }
+
+    fn with<T>(&self, region: &str, name: &'static str, act: impl FnOnce(&mut Lane) -> T) -> T {
+        let mut lanes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        act(lanes.entry((region.to_owned(), name)).or_default())
+    }
+}
+
+fn lane(operation: Operation) -> &'static str {
+    operation.service.limit(operation.name).0
+}

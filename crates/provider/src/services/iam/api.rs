@@ -1,0 +1,17 @@
+//! How IAM is called.
+
+use engine::service::{Patience::Propagation, Service, error};
+
+use crate::session::client;
+
+#[rustfmt::skip]
+pub static IAM: Service = Service {
+    errors: &[
+        error("ConcurrentModification").passes_within(60),
+        error("MalformedPolicyDocument").saying("Invalid principal").passes(Propagation),
+        error("DeleteConflict").passes_within(10),
+    ],
+    ..Service::new("iam", "IAM", &["iam"]).older_variables(&["TF_AWS_IAM_ENDPOINT", "AWS_IAM_ENDPOINT"])
+};
+
+client!(Iam::iam, aws_sdk_iam, IAM);

@@ -1,0 +1,134 @@
+//! Local zips of function and layer code.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+
+use aws_lc_rs::digest;
+use aws_smithy_types::Blob;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use engine::spelling;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use crate::services::prelude::*;
+
+/// Lambda takes a request of 70,167,211 bytes, in which the zip is base64.
+const LARGEST_ZIP: u64 = 70_167_211 / 4 * 3;
+const LARGEST_UNPACKED: u64 = 262_144_000;
+
+/// The MiB of zips in memory at once. An upload needs a few times its zip's size.
+static BUDGET: Semaphore = Semaphore::const_new(104);
+
+/// A zip in memory. It counts against the budget until it is dropped.
+pub struct Package {
+    pub zip: Blob,
+    _share: SemaphorePermit<'static>,
+}
+
+/// Reads a zip for upload, once there is room for it.
+pub async fn load(filename: &str) -> Result<Package> {
+    let size = on_file(filename, inspect).await?;
+    let share = BUDGET.acquire_many((size >> 20) as u32).await;
+    let zip = on_file(filename, |mut file, name| {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)
+            .map_err(|cause| unreadable(name, &cause))?;
+        Ok(Blob::new(bytes))
+    });
+    Ok(Package {
+        zip: zip.await?,
+        _share: share.expect("the budget is never closed"),
+    })
+}
+
+/// For a plan: refuses a zip that Lambda would. One that is missing or empty may yet be built during the apply.
+pub async fn check_if_built(filename: &str) -> Result {
+    match std::fs::metadata(spelling::path(filename)) {
+        Ok(found) if found.len() > 0 => on_file(filename, inspect).await.map(drop),
+        _ => Ok(()),
+    }
+}
+
+/// In base64, as Lambda and `filebase64sha256` give it.
+pub async fn sha256(filename: &str) -> Result<String> {
+    let hash = |mut file: File, name: &str| {
+        let (mut hash, mut chunk) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 16]);
+        loop {
+            match file
+                .read(&mut chunk)
+                .map_err(|cause| unreadable(name, &cause))?
+            {
+                0 => return Ok(STANDARD.encode(hash.finish())),
+                length => hash.update(&chunk[..length]),
+            }
+        }
+    };
+    on_file(filename, hash).await
+}
+
+async fn on_file<T: Send + 'static>(
+    filename: &str,
+    work: fn(File, &str) -> Result<T>,
+) -> Result<T> {
+    let name = filename.to_owned();
+    let task = tokio::task::spawn_blocking(move || {
+        let file = File::open(spelling::path(&name)).map_err(|cause| unreadable(&name, &cause))?;
+        work(file, &name)
+    });
+    task.await
+        .unwrap_or_else(|failed| std::panic::resume_unwind(failed.into_panic()))
+}
+
+/// Gives its size. Only the zip's directory is read.
+fn inspect(file: File, name: &str) -> Result<u64> {
+    let found = file.metadata().map_err(|cause| unreadable(name, &cause))?;
+    if found.is_dir() {
+        let detail = format!(
+            "{name} is a folder. Zip what is in it, with the archive_file data source for one."
+        );
+        return Err(Error::new("Not a zip", detail));
+    }
+    if found.len() > LARGEST_ZIP {
+        let detail = format!(
+            "{name} has {} bytes, and Lambda takes {LARGEST_ZIP} in a direct upload. \
+             Put it in S3, and set s3_bucket and s3_key instead.",
+            found.len()
+        );
+        return Err(Error::new("The zip is too big", detail));
+    }
+    let corrupt = |cause| {
+        Error::new(
+            "The zip is corrupt",
+            format!("Cannot open {name}: {cause}. Build it again."),
+        )
+    };
+    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(corrupt)?;
+    if archive.is_empty() {
+        return Err(Error::new(
+            "The zip is empty",
+            format!("{name} holds no file. Build it again."),
+        ));
+    }
+    let sizes =
+        (0..archive.len()).map(|index| Ok(archive.by_index_raw(index).map_err(corrupt)?.size()));
+    let unpacked = sizes
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .fold(0, u64::saturating_add);
+    if unpacked >= LARGEST_UNPACKED {
+        let detail = format!(
+            "{name} unpacks to {unpacked} bytes, and Lambda allows less than {LARGEST_UNPACKED}. \
+             Make it smaller, or deploy a container image."
+        );
+        return Err(Error::new("The zip is too big", detail));
+    }
+    Ok(found.len())
+}
+
+fn unreadable(name: &str, cause: &io::Error) -> Error {
+    let detail = format!(
+        "Cannot read {name}: {cause}. Build the zip first, or correct filename. \
+         A relative path starts in the folder where Terraform runs."
+    );
+    Error::new("Cannot read the zip", detail)
+}

@@ -1,0 +1,338 @@
+//! `aws_lambda_function_url`, and its data source.
+
+use aws_sdk_lambda::operation::create_function_url_config::CreateFunctionUrlConfigOutput;
+use aws_sdk_lambda::operation::get_function_url_config::GetFunctionUrlConfigOutput;
+use aws_sdk_lambda::types as aws;
+
+use super::policy::{self, FunctionPolicy};
+use super::reference::{self, FunctionRef};
+use crate::services::cloudfront::usage;
+use crate::services::prelude::*;
+
+/// The two statements that a public URL needs, by the ids that AWS's console gives them.
+const REACH_GRANT: &str = "FunctionURLAllowPublicAccess";
+const INVOKE_GRANT: &str = "FunctionURLAllowInvokeAction";
+
+/// An HTTPS address for a function or an alias.
+///
+/// Import it as `function` or `function/alias`.
+#[derive(Block, Default, Clone, Debug, PartialEq)]
+pub struct Url {
+    /// The function's name, partial ARN or ARN.
+    #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
+    function_name: String,
+    /// The alias that the URL leads to. Without one it leads to `$LATEST`.
+    #[tf(optional, replace)]
+    qualifier: Option<String>,
+    /// Who may call it. `NONE` adds the two statements that let anyone in, and they go when it does.
+    #[tf(required, check = known(aws::FunctionUrlAuthType::values()))]
+    authorization_type: String,
+    /// Whether a response is sent whole or as a stream.
+    #[tf(optional, default = "BUFFERED", check = known(aws::InvokeMode::values()))]
+    invoke_mode: String,
+    /// What browsers may do from other origins.
+    #[tf(block, void_if = Cors::is_empty)]
+    cors: Option<Cors>,
+    /// The ARN of the function or alias.
+    #[tf(computed)]
+    function_arn: String,
+    /// The address.
+    #[tf(computed)]
+    function_url: String,
+    /// The first label of the address's host.
+    #[tf(computed)]
+    url_id: String,
+    /// The function, then a slash and the alias if there is one.
+    #[tf(optional, computed, resume)]
+    id: String,
+}
+
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(aws::Cors)]
+pub struct Cors {
+    /// Whether requests may carry cookies and other credentials.
+    #[tf(optional)]
+    allow_credentials: bool,
+    /// The headers that requests may carry.
+    #[tf(optional, spelling = str::to_lowercase)]
+    allow_headers: Option<BTreeSet<String>>,
+    /// The methods that requests may use.
+    #[tf(optional)]
+    allow_methods: Option<BTreeSet<String>>,
+    /// The origins that may send requests.
+    #[tf(optional)]
+    allow_origins: Option<BTreeSet<String>>,
+    /// The response headers that scripts may read.
+    #[tf(optional, spelling = str::to_lowercase)]
+    expose_headers: Option<BTreeSet<String>>,
+    /// For how many seconds a browser may keep the answer to a preflight request.
+    #[tf(optional, check = range(0..=86_400))]
+    max_age: Option<i32>,
+}
+
+/// Looks up the URL of a function or an alias.
+#[derive(Block, Default)]
+pub struct UrlLookup {
+    /// The function's name, partial ARN or ARN.
+    #[tf(required, check = parses(reference::check))]
+    function_name: String,
+    /// The alias.
+    #[tf(optional)]
+    qualifier: Option<String>,
+    #[tf(flatten, computed, except(function_name, qualifier, cors, id))]
+    url: Url,
+    /// What browsers may do from other origins.
+    #[tf(computed)]
+    cors: Option<CorsLists>,
+    /// When the URL was made.
+    #[tf(computed)]
+    creation_time: String,
+    /// When it was last changed.
+    #[tf(computed)]
+    last_modified_time: String,
+    /// The function, then a slash and the alias if there is one.
+    #[tf(optional, computed)]
+    id: String,
+}
+
+/// [`Cors`], with lists for its sets.
+#[derive(Block, Wire, Default)]
+#[wire(aws::Cors)]
+pub struct CorsLists {
+    /// Whether requests may carry cookies and other credentials.
+    #[tf(computed)]
+    allow_credentials: bool,
+    /// The headers that requests may carry.
+    #[tf(computed)]
+    allow_headers: Vec<String>,
+    /// The methods that requests may use.
+    #[tf(computed)]
+    allow_methods: Vec<String>,
+    /// The origins that may send requests.
+    #[tf(computed)]
+    allow_origins: Vec<String>,
+    /// The response headers that scripts may read.
+    #[tf(computed)]
+    expose_headers: Vec<String>,
+    /// For how many seconds a browser may keep the answer to a preflight request.
+    #[tf(computed)]
+    max_age: i32,
+}
+
+impl Resource for Url {
+    const SPEC: Spec = Spec::legacy("aws_lambda_function_url")
+        .regional()
+        .addressed_by(reference::ADDRESS)
+        .timeouts(&[Phase::Create]);
+
+    async fn plan_delete(&self, cx: &Context) -> Result {
+        for distribution in usage::users_at_risk(self.host(), cx).await {
+            cx.warn(
+                format!("The URL of {} is an origin of the distribution {distribution}", self.id),
+                "AWS deletes a function URL even while it is in use, and Terraform does so before it \
+                 updates the distribution, so viewers get 502s until that has deployed. Unless the \
+                 distribution goes too, add `lifecycle { create_before_destroy = true }` to the URL.",
+            );
+        }
+        Ok(())
+    }
+
+    async fn create(&mut self, cx: &Context) -> Result<Written> {
+        let request = (cx.lambda().create_function_url_config())
+            .function_name(&self.function_name)
+            .set_qualifier(self.qualifier.clone())
+            .set_auth_type(self.authorization_type.to_aws()?)
+            .set_invoke_mode(self.invoke_mode.to_aws()?)
+            .set_cors(self.cors.to_aws()?);
+        let was_free = self.get(cx).await.found()?.is_none();
+        let recover = || async {
+            let made = self.get(cx).await?;
+            let reply = CreateFunctionUrlConfigOutput::builder()
+                .function_url(made.function_url)
+                .function_arn(made.function_arn)
+                .auth_type(made.auth_type)
+                .creation_time(made.creation_time);
+            Ok(Some(reply.build()?).filter(|_| was_free))
+        };
+        let writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+        match cx.create(|| request.clone().send(), recover).await {
+            Err(error) if error.says("ResourceConflictException", "FunctionUrlConfig exists") => {
+                Err(Error::taken(
+                    "a URL for this function or alias",
+                    self.import_id(),
+                ))
+            }
+            outcome => outcome,
+        }?;
+        drop(writing);
+        cx.commit();
+        if self.is_public() {
+            self.grant(cx).await?;
+        }
+        Ok(Written::Sent)
+    }
+
+    async fn read(&mut self, cx: &Context) -> Result {
+        self.take_in(&self.get(cx).await?);
+        Ok(())
+    }
+
+    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
+        // An empty value clears CORS, where none would keep it.
+        let cors = self
+            .cors
+            .to_aws()?
+            .unwrap_or_else(|| aws::Cors::builder().build());
+        let request = (cx.lambda().update_function_url_config())
+            .function_name(&self.function_name)
+            .set_qualifier(self.qualifier.clone())
+            .set_auth_type(self.authorization_type.to_aws()?)
+            .set_invoke_mode(self.invoke_mode.to_aws()?)
+            .cors(cors);
+        let writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+        cx.call(|| request.clone().send()).await?;
+        drop(writing);
+        cx.commit();
+        match self.is_public() {
+            is_public if is_public == prior.is_public() && !cx.is_resuming() => {}
+            true => self.grant(cx).await?,
+            false => self.revoke(cx).await?,
+        }
+        Ok(Written::Sent)
+    }
+
+    async fn delete(&self, cx: &Context) -> Result {
+        // The grants go first: once the URL is gone, nothing in state would lead to them.
+        if self.is_public() || cx.is_resuming() {
+            cx.needs_apply();
+            self.revoke(cx).await?;
+        }
+        let request = cx
+            .lambda()
+            .delete_function_url_config()
+            .function_name(&self.function_name);
+        let request = request.set_qualifier(self.qualifier.clone());
+        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+        cx.call(|| request.clone().send()).await.map(drop)
+    }
+
+    fn import(id: &str) -> Result<Self> {
+        let (function, alias) = id
+            .split_once('/')
+            .map_or((id, None), |(function, alias)| (function, Some(alias)));
+        if reference::check(function).is_err() || alias == Some("") {
+            return Err(Error::bad_import_id(id, "function or function/alias"));
+        }
+        Ok(Self {
+            function_name: function.to_owned(),
+            qualifier: alias.map(str::to_owned),
+            ..Self::default()
+        })
+    }
+}
+
+impl DataSource for UrlLookup {
+    const SPEC: Spec = Spec::legacy("aws_lambda_function_url").regional();
+
+    async fn read(&mut self, cx: &Context) -> Result {
+        let reply = self.url.get(cx).await?;
+        self.url.take_in(&reply);
+        self.id = self.url.id.clone();
+        self.cors = FromAws::from_aws(reply.cors());
+        self.creation_time = reply.creation_time;
+        self.last_modified_time = reply.last_modified_time;
+        Ok(())
+    }
+}
+
+impl Url {
+    async fn get(&self, cx: &Context) -> Result<GetFunctionUrlConfigOutput> {
+        let request = cx
+            .lambda()
+            .get_function_url_config()
+            .function_name(&self.function_name);
+        let request = request.set_qualifier(self.qualifier.clone());
+        cx.call(|| request.clone().send()).await
+    }
+
+    fn take_in(&mut self, reply: &GetFunctionUrlConfigOutput) {
+        self.authorization_type = reply.auth_type.to_string();
+        self.invoke_mode = reply
+            .invoke_mode()
+            .unwrap_or(&aws::InvokeMode::Buffered)
+            .to_string();
+        self.cors = FromAws::from_aws(reply.cors());
+        self.function_arn = reply.function_arn.clone();
+        self.function_url = reply.function_url.clone();
+        self.url_id = self.host().split('.').next().unwrap_or_default().to_owned();
+        self.id = self.import_id();
+    }
+
+    async fn grant(&self, cx: &Context) -> Result {
+        let anyone = cx
+            .lambda()
+            .add_permission()
+            .function_name(&self.function_name);
+        let anyone = anyone.set_qualifier(self.qualifier.clone()).principal("*");
+        let reach = anyone
+            .clone()
+            .statement_id(REACH_GRANT)
+            .action("lambda:InvokeFunctionUrl");
+        let invoke = anyone
+            .statement_id(INVOKE_GRANT)
+            .action("lambda:InvokeFunction");
+        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+        for request in [
+            reach.function_url_auth_type(aws::FunctionUrlAuthType::None),
+            invoke.invoked_via_function_url(true),
+        ] {
+            match cx.call(|| request.clone().send()).await {
+                Err(error) if !policy::is_id_taken(&error) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn revoke(&self, cx: &Context) -> Result {
+        let policy = FunctionPolicy {
+            function: &self.function_name,
+            qualifier: self.qualifier.as_deref(),
+        };
+        for id in [REACH_GRANT, INVOKE_GRANT] {
+            match policy.remove(id, cx).await.found() {
+                // Credentials that never needed this right before must still be able to destroy.
+                Err(error) if error.is_denied() => cx.warn(
+                    format!(
+                        "The public grant {id} stays in the policy of {}",
+                        self.import_id()
+                    ),
+                    format!("Remove it with `aws lambda remove-permission`. {error}"),
+                ),
+                outcome => drop(outcome?),
+            }
+        }
+        Ok(())
+    }
+
+    fn is_public(&self) -> bool {
+        self.authorization_type == aws::FunctionUrlAuthType::None.as_str()
+    }
+
+    fn host(&self) -> &str {
+        self.function_url.split('/').nth(2).unwrap_or_default()
+    }
+
+    fn import_id(&self) -> String {
+        match &self.qualifier {
+            Some(alias) => format!("{}/{alias}", self.function_name),
+            None => self.function_name.clone(),
+        }
+    }
+}
+
+impl Cors {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}

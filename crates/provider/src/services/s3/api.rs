@@ -1,0 +1,31 @@
+//! How S3 is called.
+
+use aws_sdk_s3::Client;
+use aws_sdk_s3::config::Builder;
+use engine::context::Context;
+use engine::service::Service;
+
+use crate::session::Clients;
+
+pub static S3: Service = Service::new("s3", "S3", &["s3", "s3api"])
+    .older_variables(&["TF_AWS_S3_ENDPOINT", "AWS_S3_ENDPOINT"]);
+
+pub trait S3Client {
+    fn s3(&self) -> Client;
+}
+
+impl S3Client for Context {
+    fn s3(&self) -> Client {
+        let clients = Clients::of(self);
+        let is_global = clients.is_s3_global && !clients.endpoints.is_custom(S3.endpoint);
+        let region = match self.region() {
+            "us-east-1" if is_global => "aws-global",
+            region => region,
+        };
+        let make = |config: &_| {
+            let builder = Builder::from(config).force_path_style(clients.is_s3_path_style);
+            Client::from_conf(builder.use_arn_region(true).build())
+        };
+        Clients::get(&S3, region, make, self)
+    }
+}
