@@ -19,6 +19,7 @@ use crate::run::Run;
 use crate::service::Service;
 use crate::table::Table;
 use crate::tags::Tagging;
+use crate::trials::Trials;
 
 /// Clones share everything but the region and the deadline.
 #[derive(Clone)]
@@ -37,6 +38,8 @@ pub struct Session {
     pub is_region_unknown: bool,
     /// `None` where the user asked us not to look it up.
     pub account: Option<String>,
+    /// The user or role that the credentials stand for, or empty with `account`.
+    pub caller: String,
     pub settings: Settings,
     pub tagging: Tagging,
     /// Credentials, which no message may quote.
@@ -79,6 +82,7 @@ pub enum SweepScope {
 #[derive(Default)]
 pub struct Memory {
     pub(crate) pacing: Pacing,
+    pub(crate) trials: Trials,
     pub(crate) locks: Table<()>,
     pub(crate) recent: Table<Option<(Instant, Arc<dyn Any + Send + Sync>)>>,
     pub(crate) has_swept: AtomicBool,

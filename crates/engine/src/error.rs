@@ -14,7 +14,7 @@ pub struct Error(Box<Parts>);
 
 /// Turns an error that may be expected into `None`.
 pub trait Found<T> {
-    /// For a denial, of a call that the work can do without.
+    /// For a call that the work can do without. See [`Error::is_unavailable`].
     fn permitted(self) -> Result<Option<T>>;
 
     /// For "no such object".
@@ -123,6 +123,14 @@ impl Error {
         }
     }
 
+    /// Whether the call was denied, or was optional and got no verdict.
+    pub fn is_unavailable(&self) -> bool {
+        self.failure().is_some_and(|failure| {
+            let is_unanswered = failure.reach != Reach::Answered || failure.is_trouble();
+            failure.is_denied() || (failure.is_optional && is_unanswered)
+        })
+    }
+
     pub fn is_denied(&self) -> bool {
         self.failure().is_some_and(Failure::is_denied)
     }
@@ -198,7 +206,7 @@ impl<T> Found<T> for Result<T> {
 
     fn permitted(self) -> Result<Option<T>> {
         match self {
-            Err(error) if error.is_denied() => Ok(None),
+            Err(error) if error.is_unavailable() => Ok(None),
             other => other.map(Some),
         }
     }

@@ -26,6 +26,8 @@ pub struct Failure {
     pub rule: Option<usize>,
     /// Whether AWS had accepted an earlier request of the same step.
     pub is_secondary: bool,
+    /// Whether the work can do without the call.
+    pub is_optional: bool,
     /// May echo a secret.
     message: String,
     request_id: Option<String>,
@@ -58,7 +60,11 @@ const THROTTLES: &[&str] = &[
     "ThrottlingException",
     "ThrottledException",
     "TooManyRequestsException",
+    "BandwidthLimitExceeded",
+    "PriorRequestNotComplete",
     "RequestLimitExceeded",
+    "RequestThrottled",
+    "RequestThrottledException",
     "SlowDown",
 ];
 
@@ -110,6 +116,43 @@ impl Failure {
         Self::from_parts(operation, reach, meta, error.raw_response(), error)
     }
 
+    /// An optional call that was not made, since AWS denied these actions.
+    pub(crate) fn spared(operation: Operation, denied: &str) -> Self {
+        Self {
+            code: "AccessDenied".to_owned(),
+            ..Self::unmade(
+                operation,
+                Reach::Unsent,
+                format!("It was not tried, since this run was denied {denied}"),
+            )
+        }
+    }
+
+    /// An optional call to a service that has not answered this run.
+    pub(crate) fn silent(operation: Operation) -> Self {
+        Self::unmade(
+            operation,
+            Reach::Unreachable,
+            "The service does not answer".to_owned(),
+        )
+    }
+
+    fn unmade(operation: Operation, reach: Reach, message: String) -> Self {
+        Self {
+            operation,
+            reach,
+            code: String::new(),
+            status: 0,
+            retry_after: None,
+            date: None,
+            rule: None,
+            is_secondary: true,
+            is_optional: true,
+            message,
+            request_id: None,
+        }
+    }
+
     pub fn says(&self, code: &str, text: &str) -> bool {
         self.code == code && self.message.contains(text)
     }
@@ -124,6 +167,19 @@ impl Failure {
 
     pub fn is_denied(&self) -> bool {
         self.code.starts_with("AccessDenied") || self.code == "UnauthorizedOperation"
+    }
+
+    /// Whether its signature had run out when it arrived.
+    pub fn is_late(&self) -> bool {
+        ["RequestExpired", "RequestTimeTooSkewed"].contains(&self.code.as_str())
+            || (self.code.contains("Signature") && self.message.starts_with("Signature expired"))
+    }
+
+    /// Whether the service or the line is to blame, and not the request. 501 says that the endpoint lacks the operation.
+    pub fn is_trouble(&self) -> bool {
+        self.is_throttle()
+            || self.code.starts_with("RequestTimeout")
+            || (self.may_have_taken_effect() && self.status != 501)
     }
 
     pub fn may_have_taken_effect(&self) -> bool {
@@ -155,6 +211,10 @@ impl Failure {
                 "Allow {} for the provider's credentials, then run the command again.",
                 self.operation
             )
+        } else if self.is_late() {
+            "A request must arrive within five minutes of being signed. Set this machine's clock, or if the \
+             line is slow, send less: deploy a large zip from S3."
+                .to_owned()
         } else if BAD_CREDENTIALS.contains(&self.code.as_str()) {
             "AWS does not accept the credentials. Renew or correct them.".to_owned()
         } else if self.is_throttle() {
@@ -204,6 +264,7 @@ impl Failure {
             code: code.to_owned(),
             rule: operation.service.rule(operation.name, code, &message),
             is_secondary: false,
+            is_optional: false,
             status,
             retry_after: seconds.map(Duration::from_secs),
             date: header("date").and_then(|date| DateTimeParser::new().parse_timestamp(date).ok()),

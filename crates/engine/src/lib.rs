@@ -21,6 +21,7 @@ pub mod service;
 pub mod spelling;
 pub mod table;
 pub mod tags;
+mod trials;
 
 /// What nearly every type's module needs.
 pub mod prelude {
@@ -28,7 +29,7 @@ pub mod prelude {
 
     pub use tfplugin::{Block, Diagnostic, Plan, Report, View};
 
-    pub use crate::calls::{Pace, Status};
+    pub use crate::calls::{Namesake, Pace, Status};
     pub use crate::context::Context;
     pub use crate::error::{Error, Found, Result};
     pub use crate::lifecycle::{Action, DataSource, Listable, Phase, Resource, Spec, Written};

@@ -3,8 +3,8 @@
 //! Polls always keep to a share of a limit. Other calls go unhindered until AWS first throttles one,
 //! since its buckets allow bursts whose size it does not publish.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -16,7 +16,12 @@ use crate::log;
 const COOLING: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
-pub struct Pacing(Mutex<HashMap<(String, &'static str), Lane>>);
+pub struct Pacing {
+    lanes: Mutex<HashMap<(String, &'static str), Lane>>,
+    /// The operations whose uploads have shared the line for longer than a signature lasts.
+    crowded: Mutex<HashSet<&'static str>>,
+    line: tokio::sync::Mutex<()>,
+}
 
 /// Calls that share one limit.
 #[derive(Default)]
@@ -27,11 +32,21 @@ struct Lane {
 }
 
 impl Pacing {
-    pub async fn before_call(&self, region: &str, operation: Operation) {
+    /// Gives the line, to hold during the call, if the operation has to go alone.
+    pub async fn before_call(
+        &self,
+        region: &str,
+        operation: Operation,
+    ) -> Option<tokio::sync::MutexGuard<'_, ()>> {
         let (name, per_second) = operation.service.limit(operation.name);
         let is_hot = |lane: &mut Lane| lane.throttled.is_some_and(|at| at.elapsed() < COOLING);
         if self.with(region, name, is_hot) {
             tokio::time::sleep_until(self.turn(region, name, per_second)).await;
+        }
+        let is_crowded = self.crowded().contains(operation.name);
+        match is_crowded {
+            true => Some(self.line.lock().await),
+            false => None,
         }
     }
 
@@ -40,6 +55,9 @@ impl Pacing {
             "{operation}: {}",
             failure.map_or("ok", |failure| &failure.code)
         ));
+        if failure.is_some_and(Failure::is_late) {
+            self.crowded().insert(operation.name);
+        }
         self.with(region, lane(operation), |lane| {
             lane.has_answered |= failure.is_none_or(|failure| failure.reach == Reach::Answered);
             if failure.is_some_and(Failure::is_throttle) {
@@ -62,8 +80,12 @@ impl Pacing {
         })
     }
 
+    fn crowded(&self) -> MutexGuard<'_, HashSet<&'static str>> {
+        self.crowded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn with<T>(&self, region: &str, name: &'static str, act: impl FnOnce(&mut Lane) -> T) -> T {
-        let mut lanes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lanes = self.lanes.lock().unwrap_or_else(PoisonError::into_inner);
         act(lanes.entry((region.to_owned(), name)).or_default())
     }
 }

@@ -1,5 +1,6 @@
 //! How every type calls AWS: one retry policy, one waiter, one lock table.
 
+mod optional;
 mod retry;
 mod sharing;
 mod wait;
@@ -12,6 +13,7 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+pub use optional::Namesake;
 pub use wait::{Pace, Status};
 
 use crate::context::Context;
@@ -71,6 +73,12 @@ impl Context {
         let run = async move {
             let mut retries = Retries::new(self);
             let mut in_doubt = false;
+            let doubtful = |error: Error| {
+                error.advise(format!(
+                    "The reply to {operation} was lost, so the object may exist. \
+                     If the next apply says that it does, import it."
+                ))
+            };
             loop {
                 let failure = match self.attempt(operation, Box::pin(send())).await {
                     Ok(reply) => return Ok(reply),
@@ -80,17 +88,13 @@ impl Context {
                 // One look may lag behind the write.
                 for delay in retry::LOOKS.iter().filter(|_| in_doubt) {
                     tokio::time::sleep(*delay).await;
-                    let found = recover().await.found().map_err(|error| {
-                        error.advise(format!(
-                            "The reply to {operation} was lost, so the object may exist. \
-                             If the next apply says that it does, import it."
-                        ))
-                    })?;
+                    let found = recover().await.found().map_err(doubtful)?;
                     if let Some(made) = found.flatten() {
                         return Ok(made);
                     }
                 }
-                retries.pause(failure).await?;
+                let paused = retries.pause(failure).await;
+                paused.map_err(|error| if in_doubt { doubtful(error) } else { error })?;
             }
         };
         run.boxed()
@@ -152,15 +156,19 @@ impl Context {
         sending: F,
     ) -> Result<T, Failure> {
         let pacing = &self.session.memory.pacing;
-        let is_secondary = self.progress().has_answer;
-        pacing.before_call(self.region(), operation).await;
-        let outcome = sending.await.map_err(|error| {
-            let mut failure = Failure::new(operation, &error);
-            failure.is_secondary = is_secondary;
+        let is_optional = optional::is_optional();
+        let is_secondary = is_optional || self.progress().has_answer;
+        let send = async {
+            let _line = pacing.before_call(self.region(), operation).await;
+            let outcome = (sending.await).map_err(|error| Failure::new(operation, &error));
+            pacing.after_call(self.region(), operation, outcome.as_ref().err());
+            outcome
+        };
+        let outcome = self.unless_spared(operation, send).await;
+        self.progress().has_answer |= outcome.is_ok() && !is_optional;
+        outcome.map_err(|mut failure| {
+            (failure.is_secondary, failure.is_optional) = (is_secondary, is_optional);
             failure
-        });
-        pacing.after_call(self.region(), operation, outcome.as_ref().err());
-        self.progress().has_answer |= outcome.is_ok();
-        outcome
+        })
     }
 }

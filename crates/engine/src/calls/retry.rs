@@ -19,6 +19,8 @@ pub const LOOKS: [Duration; 2] = [Duration::ZERO, Duration::from_millis(400)];
 const LONGEST_PROPAGATION: Duration = Duration::from_mins(5);
 /// How long a call leaves the asking to another, whose role may be a different one.
 const LONGEST_BEHIND_SCOUT: Duration = Duration::from_secs(4);
+/// They take a few seconds in all.
+const OPTIONAL_RETRIES: u32 = 7;
 const A_MINUTE: Patience = Patience::For(Duration::from_secs(60));
 
 /// Each has a budget of its own, so that a long wait for one leaves the others whole.
@@ -26,6 +28,8 @@ const A_MINUTE: Patience = Patience::For(Duration::from_secs(60));
 enum Reason {
     Unreachable,
     Trouble,
+    /// From then on the operation's calls go one at a time.
+    Late,
     Rival,
     /// A place in the service's table.
     Rule(usize),
@@ -88,22 +92,27 @@ impl<'a> Retries<'a> {
 
     fn patience(&self, failure: &Failure) -> Option<(Reason, Patience)> {
         let session = &self.cx.session;
-        let retries = session.settings.max_retries;
+        let retries = match failure.is_optional && !failure.is_throttle() {
+            true => session.settings.max_retries.min(OPTIONAL_RETRIES),
+            false => session.settings.max_retries,
+        };
         if failure.reach == Reach::Unreachable {
             // An endpoint that never answered is more likely wrong than down.
             let has_answered = session
                 .memory
                 .pacing
                 .has_answered(self.cx.region(), failure.operation);
-            let most = if has_answered { 10 } else { 2 };
+            let most = match (has_answered, failure.is_optional) {
+                (true, _) => 10,
+                (false, false) => 2,
+                (false, true) => 0,
+            };
             return Some((Reason::Unreachable, Patience::Retries(retries.min(most))));
         }
-        // 501 says that the endpoint lacks the operation.
-        let is_trouble =
-            failure.is_throttle() || (failure.may_have_taken_effect() && failure.status != 501);
         match failure.rule.zip(failure.meaning()) {
             Some((rule, Meaning::Passing(patience))) => Some((Reason::Rule(rule), patience)),
-            None if is_trouble => Some((Reason::Trouble, Patience::Retries(retries))),
+            None if failure.is_late() => Some((Reason::Late, Patience::Retries(retries.min(2)))),
+            None if failure.is_trouble() => Some((Reason::Trouble, Patience::Retries(retries))),
             _ => None,
         }
     }
@@ -119,7 +128,7 @@ impl<'a> Retries<'a> {
         // A state that is bound to pass is asked about often. A service in trouble gets room.
         let (has_patience, longest) = match patience {
             Patience::Retries(most) => (*count < most, 10.0),
-            Patience::For(limit) => (started.elapsed() < limit, 1.0),
+            Patience::For(limit) => (self.cx.has_own_timeout() || started.elapsed() < limit, 1.0),
             Patience::Propagation => (
                 self.cx.has_own_timeout() || started.elapsed() < LONGEST_PROPAGATION,
                 0.5,
@@ -129,6 +138,8 @@ impl<'a> Retries<'a> {
         if !has_patience || (*count > 0 && Instant::now() >= self.cx.deadline()) {
             return Err(error);
         }
+        // Each denial is a line in an audit log.
+        let longest = if error.is_denied() { 10.0 } else { longest };
         let ceiling = (0.05 * 1.8_f64.powi((*count).min(20) as i32)).min(longest);
         let delay = Duration::from_secs_f64(ceiling * (0.5 + fastrand::f64() / 2.0));
         *count += 1;

@@ -97,7 +97,7 @@ impl Context {
     pub async fn until_unseen<T, F: Future<Output = Result<T>>>(&self, read: impl Fn() -> F) {
         let poll = || async { read().await.map(|_| Status::<()>::waiting("still visible")) };
         let waiting = self.wait(Pace::UNSEEN, "a deleted object to go", poll);
-        _ = tokio::time::timeout(LONGEST_LAG, waiting).await;
+        _ = tokio::time::timeout(LONGEST_LAG, self.optional_if_absent(waiting)).await;
     }
 
     /// Waits until a poll at this pace is within its rate limit.

@@ -35,7 +35,7 @@ impl Kind {
             return Ok(());
         };
         // Without the permission to look, the delete is deferred all the same.
-        let users = (self.users)(&remote, cx).await.ok();
+        let users = cx.optional((self.users)(&remote, cx)).await.ok();
         let obstacle = match cx.session.settings.blocked_deletes {
             BlockedDeletes::Fail => {
                 Some("blocked_deletes is \"fail\", so the delete is not deferred.".to_owned())

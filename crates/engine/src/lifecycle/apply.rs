@@ -222,7 +222,17 @@ impl Managed {
             let state = actual.map(|actual| schema.settle(Moment::Apply, planned, &actual));
             let agrees = |state: &Value| schema.agrees(planned, state);
             match (state, pauses.next()) {
-                (Some(state), pause) if pause.is_none() || agrees(&state) => return Ok(state),
+                (Some(state), _) if agrees(&state) => return Ok(state),
+                (Some(state), None) => {
+                    let detail = format!(
+                        "AWS accepted the change, but still shows another value for: {}. State holds what AWS \
+                         shows. If the next plan has the same change, AWS rewrites or ignores that value: \
+                         set it to the one that the plan starts from.",
+                        schema.disagreements(planned, &state).join(", ")
+                    );
+                    cx.warn("AWS does not hold what was planned", detail);
+                    return Ok(state);
+                }
                 (None, _) if started.elapsed() > LONGEST_UNSEEN || was_unmarked => {
                     let advice =
                         "Something deleted it during this apply. The next apply makes it again.";

@@ -18,7 +18,7 @@ use super::{Phase, Resource, Shared, Spec, identity};
 use crate::arn::{self, Arn};
 use crate::context::Context;
 use crate::deferred::{self, Key, Kind, Leftovers};
-use crate::error::{Error, Result};
+use crate::error::{Error, Found, Result};
 use crate::run;
 use crate::tags::{self, Tagging, Tags};
 
@@ -153,7 +153,8 @@ impl Managed {
                 .as_str()
                 .map_or(cx.clone(), |old| cx.in_region(old));
             let mut prior = self.schema().effective(draft.prior);
-            self.code.run(Step::PlanDelete, &mut prior, &cx).await?;
+            let warning = self.code.run(Step::PlanDelete, &mut prior, &cx);
+            cx.optional(warning).await.permitted()?;
         }
         if !draft.prior.is_null() && (draft.planned != *draft.prior || draft.private.pending) {
             Leftovers::announce(cx);

@@ -20,6 +20,15 @@ pub async fn caller(cx: &Context) -> Result<Arc<GetCallerIdentityOutput>> {
         .await
 }
 
+/// The caller's ARN, without the name of a role's session, which each process makes up anew.
+pub async fn principal(cx: &Context) -> Result<Option<String>> {
+    let arn = caller(cx).await?.arn.clone();
+    Ok(arn.map(|arn| match arn.rsplit_once('/') {
+        Some((role, _)) if role.contains(":assumed-role/") => role.to_owned(),
+        _ => arn,
+    }))
+}
+
 /// `None` where the block says not to ask.
 pub async fn identify(block: &ProviderBlock, cx: &Context) -> Result<Option<String>> {
     let is_guarded =

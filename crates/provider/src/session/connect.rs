@@ -21,7 +21,7 @@ use super::account::STS;
 use super::block::ProviderBlock;
 use super::credentials::Sources;
 use super::endpoints::Endpoints;
-use super::http::{Http, Proxies, Trust};
+use super::http::{Http, Network};
 use super::profiles::Profiles;
 use super::settings::{self, variable};
 use super::{Clients, account, metadata};
@@ -117,6 +117,7 @@ pub async fn connect_as(
         region,
         is_region_unknown: view.get(ProviderBlock::REGION).known().is_none(),
         account: None,
+        caller: String::new(),
         settings,
         tagging: settings::tagging(view),
         secrets: secrets
@@ -147,23 +148,18 @@ async fn with_account(session: Session, block: &ProviderBlock) -> Result<Arc<Ses
     let mut session = Arc::new(session);
     let cx = Context::new(Arc::clone(&session), Default::default(), PATIENCE);
     let account = account::identify(block, &cx).await?;
+    let principal = match account {
+        Some(_) => account::principal(&cx).await?,
+        None => None,
+    };
     drop(cx);
-    Arc::get_mut(&mut session)
-        .expect("nothing else holds it yet")
-        .account = account;
+    let filled = Arc::get_mut(&mut session).expect("nothing else holds it yet");
+    filled.account = account;
+    filled.caller = principal.unwrap_or_default();
     Ok(session)
 }
 
 fn http(block: &ProviderBlock, profiles: &Profiles, cli_version: &str) -> Result<Http> {
-    let bundle = block
-        .custom_ca_bundle
-        .clone()
-        .or_else(|| variable(&["AWS_CA_BUNDLE"]));
-    let trust = match bundle.or_else(|| profiles.get("ca_bundle")) {
-        _ if block.insecure => Trust::anyone(),
-        Some(path) => Trust::bundle(&path)?,
-        None => Trust::system(),
-    };
     let mut products = vec![format!("awsedge/{}", env!("CARGO_PKG_VERSION"))];
     products.extend((!cli_version.is_empty()).then(|| format!("Terraform/{cli_version}")));
     products.extend(
@@ -173,7 +169,7 @@ fn http(block: &ProviderBlock, profiles: &Profiles, cli_version: &str) -> Result
             .cloned()
             .chain(variable(&["TF_APPEND_USER_AGENT"])),
     );
-    Ok(Http::new(Proxies::of(block)?, trust).announcing(&products))
+    Ok(Http::new(Network::of(block, profiles)?).announcing(&products))
 }
 
 async fn given_region(block: &ProviderBlock, profiles: &Profiles) -> Option<String> {

@@ -48,7 +48,13 @@ pub struct Signer {
 #[derive(Debug)]
 struct Renewing {
     source: SharedCredentialsProvider,
-    current: Mutex<Credentials>,
+    current: Mutex<Lease>,
+}
+
+#[derive(Debug)]
+struct Lease {
+    credentials: Credentials,
+    due: Option<SystemTime>,
 }
 
 impl Sources<'_> {
@@ -220,7 +226,7 @@ impl Signer {
         })?;
         let renewing = Renewing {
             source: SharedCredentialsProvider::new(source),
-            current: Mutex::new(first.clone()),
+            current: Mutex::new(Lease::of(first.clone())),
         };
         Ok(Self {
             provider: SharedCredentialsProvider::new(renewing),
@@ -232,19 +238,26 @@ impl Signer {
 impl Renewing {
     async fn current(&self) -> provider::Result {
         let mut current = self.current.lock().await;
-        let lasts = |credentials: &Credentials, time| {
-            credentials
-                .expiry()
-                .is_none_or(|end| end > SystemTime::now() + time)
-        };
-        if !lasts(&current, RENEW_BEFORE) {
-            match self.source.provide_credentials().await {
-                Ok(renewed) => *current = renewed,
-                Err(_) if lasts(&current, Duration::ZERO) => {}
-                Err(error) => return Err(error),
-            }
+        let has_come = |time: Option<SystemTime>| time.is_some_and(|at| at <= SystemTime::now());
+        if has_come(current.due) {
+            *current = Lease::of(match self.source.provide_credentials().await {
+                Ok(renewed) => renewed,
+                Err(error) if has_come(current.credentials.expiry()) => return Err(error),
+                Err(_) => current.credentials.clone(),
+            });
         }
-        Ok(current.clone())
+        Ok(current.credentials.clone())
+    }
+}
+
+impl Lease {
+    /// Short-lived credentials serve for half their time, since a helper may prompt at each run.
+    fn of(credentials: Credentials) -> Self {
+        let due = credentials.expiry().map(|end| {
+            let left = end.duration_since(SystemTime::now()).unwrap_or_default();
+            end - RENEW_BEFORE.min(left / 2)
+        });
+        Self { credentials, due }
     }
 }
 

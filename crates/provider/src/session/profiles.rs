@@ -167,7 +167,20 @@ fn unindented(text: &str) -> String {
         parent = has_no_value.then_some(indent);
         content
     });
+    let lines = lines.map(|line| unquoted(line).unwrap_or_else(|| line.to_owned()));
     Vec::from_iter(lines).join("\n")
+}
+
+/// The official provider drops the quotes around a whole value, and the SDK does not.
+fn unquoted(line: &str) -> Option<String> {
+    let (key, value) = line.split_once('=')?;
+    let value = value.trim();
+    let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    let (inner, rest) = value[1..].split_once(quote)?;
+    let is_whole = rest.is_empty() || rest.trim_start().starts_with(['#', ';']);
+    // A shell needs them around a path with spaces.
+    let is_program = key.trim() == "credential_process" && std::path::Path::new(inner).is_file();
+    (is_whole && !is_program).then(|| format!("{key}= {inner}"))
 }
 
 async fn parse(texts: &[(Kind, String)], name: &str) -> Result<ProfileSet, String> {

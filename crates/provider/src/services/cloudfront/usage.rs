@@ -196,7 +196,9 @@ pub async fn distributions_since(since: Instant, cx: &Context) -> Result<Arc<Vec
         references: named!(&summary).map(|(name, _)| name).collect(),
         id: summary.id,
     };
-    cx.shared("distributions", since, scan(usage, cx)).await
+    // The official provider lists none.
+    let scan = cx.optional(scan(usage, cx));
+    cx.shared("distributions", since, scan).await
 }
 
 /// All that a listing tells of the account's distributions.

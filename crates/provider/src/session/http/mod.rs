@@ -1,11 +1,9 @@
-//! The HTTP client under every SDK client.
+//! reqwest, as the HTTP client under every SDK client.
 //!
 //! The SDK's own reads the system's root certificates as soon as it is made, cannot honour
 //! `insecure`, and has one read timeout for a lookup and a 15-minute invocation alike.
 
-mod dial;
-mod proxy;
-mod trust;
+mod network;
 
 use std::fmt;
 use std::sync::Arc;
@@ -18,30 +16,23 @@ use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::body::SdkBody;
-use http::header::{CONTENT_LENGTH, PROXY_AUTHORIZATION, USER_AGENT};
-use http::{HeaderValue, Request};
-use hyper_util::client::legacy::Client;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use engine::failure::causes;
+use http::header::{CONTENT_LENGTH, USER_AGENT};
+use http::{HeaderValue, Request, Response};
+use reqwest::Body;
 
-pub use proxy::{Proxies, is_address};
-pub use trust::Trust;
-
-use dial::Dialer;
-use engine::failure::{Unreachable, causes};
+pub use network::{Network, is_address};
 
 const REPLY: Duration = Duration::from_secs(120);
 /// A function may run for 15 minutes.
 const INVOCATION: Duration = Duration::from_mins(16);
 /// In bytes a second. Ten uploads may share a slow line.
 const SLOWEST_UPLOAD: u64 = 20_000;
-/// AWS's front ends close idle connections, and a write on one that is closing is in doubt.
-const IDLE: Duration = Duration::from_secs(15);
 
 /// Clones share their connections.
 #[derive(Clone)]
 pub struct Http {
-    client: Client<Dialer, SdkBody>,
-    proxies: Arc<Proxies>,
+    network: Arc<Network>,
     /// What to add to `User-Agent`.
     products: String,
     /// For the metadata service's client, which has to give up soon off EC2.
@@ -55,15 +46,9 @@ pub fn check_product(text: &str) -> Result<(), String> {
 }
 
 impl Http {
-    pub fn new(proxies: Proxies, trust: Trust) -> Self {
-        let proxies = Arc::new(proxies);
-        let client = Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(IDLE)
-            .build(Dialer::new(Arc::clone(&proxies), trust));
+    pub fn new(network: Network) -> Self {
         Self {
-            client,
-            proxies,
+            network: Arc::new(network),
             products: String::new(),
             reply_timeout: None,
         }
@@ -81,50 +66,35 @@ impl Http {
     }
 
     async fn send(self, request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
-        let mut request = request
-            .try_into_http1x()
-            .map_err(|error| ConnectorError::user(error.into()))?;
-        self.add_unsigned_headers(&mut request);
-        let host = request.uri().host().unwrap_or_default().to_owned();
+        let mut request = (request.try_into_http1x()).map_err(unsendable)?;
+        self.announce(&mut request);
+        let target = request.uri().clone();
         let patience = self.reply_timeout.unwrap_or_else(|| patience(&request));
-        let late = |_| {
-            ConnectorError::timeout(
-                format!("{host} did not answer within {} s", patience.as_secs()).into(),
-            )
+        let mut request =
+            reqwest::Request::try_from(request.map(Body::wrap)).map_err(unsendable)?;
+        request.url_mut().set_path(&with_dots_kept(target.path()));
+
+        let unreachable = |why: &str| ConnectorError::io(self.network.blame(&target, why).into());
+        let client = self.network.client_for(&target).map_err(unreachable)?;
+        let Ok(outcome) = tokio::time::timeout(patience, client.execute(request)).await else {
+            let (host, seconds) = (target.host().unwrap_or_default(), patience.as_secs());
+            let late = format!("{host} did not answer within {seconds} s");
+            return Err(ConnectorError::timeout(late.into()));
         };
-        let response = tokio::time::timeout(patience, self.client.request(request))
-            .await
-            .map_err(late)?;
-        let response = response.map_err(|error| {
-            let unreachable = causes(&error).find_map(|cause| cause.downcast_ref::<Unreachable>());
-            ConnectorError::io(
-                unreachable
-                    .cloned()
-                    .map_or_else(|| error.into(), Into::into),
-            )
+        let response = outcome.map_err(|error| match causes(&error).last() {
+            Some(cause) if error.is_connect() => unreachable(&cause.to_string()),
+            _ => ConnectorError::io(error.without_url().into()),
         })?;
-        HttpResponse::try_from(response.map(SdkBody::from_body_1_x))
+        HttpResponse::try_from(Response::from(response).map(SdkBody::from_body_1_x))
             .map_err(|error| ConnectorError::other(error.into(), None))
     }
 
-    fn add_unsigned_headers(&self, request: &mut Request<SdkBody>) {
-        let of_sdk = request
-            .headers()
-            .get(USER_AGENT)
-            .map_or(&[][..], HeaderValue::as_bytes);
-        if let Ok(agent) =
-            HeaderValue::from_bytes([of_sdk, self.products.as_bytes()].concat().trim_ascii())
-        {
+    fn announce(&self, request: &mut Request<SdkBody>) {
+        let of_sdk = request.headers().get(USER_AGENT);
+        let of_sdk = of_sdk.map_or(&[][..], HeaderValue::as_bytes);
+        let agent = [of_sdk, self.products.as_bytes()].concat();
+        if let Ok(agent) = HeaderValue::from_bytes(agent.trim_ascii()) {
             request.headers_mut().insert(USER_AGENT, agent);
-        }
-        // A tunnel has the password in its CONNECT request, out of the endpoint's sight.
-        if request.uri().scheme_str() == Some("http")
-            && let Some(proxy) = self.proxies.for_target(request.uri())
-            && let Some(password) = proxy.basic_auth()
-        {
-            request
-                .headers_mut()
-                .insert(PROXY_AUTHORIZATION, password.clone());
         }
     }
 }
@@ -153,6 +123,20 @@ impl HttpConnector for Http {
 impl fmt::Debug for Http {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Http").finish_non_exhaustive()
+    }
+}
+
+fn unsendable(error: impl std::error::Error + Send + Sync + 'static) -> ConnectorError {
+    ConnectorError::user(error.into())
+}
+
+/// A URL drops `.` and `..` from its path, so the S3 key `a/../b` would name the object `b`.
+/// S3 reads an encoded slash as a slash.
+fn with_dots_kept(path: &str) -> String {
+    let path = path.replace("/../", "/..%2F").replace("/./", "/.%2F");
+    match path.rsplit_once('/') {
+        Some((folder, dots @ ("." | ".."))) => format!("{folder}%2F{dots}"),
+        _ => path,
     }
 }
 

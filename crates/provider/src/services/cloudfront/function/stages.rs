@@ -343,7 +343,7 @@ async fn until_served<F: Staged>(
 async fn deploying_user(function: &Remote, cx: &Context) -> Result<Option<String>> {
     let distributions = match usage::distributions(cx).await {
         // The official provider needs no such permission, so its lack must not fail an apply.
-        Err(error) if error.is_denied() => {
+        Err(error) if error.is_unavailable() => {
             let detail = "The function is deployed, but its distributions may still be deploying. \
                 Allow cloudfront:ListDistributions, and the apply waits for them too.";
             cx.warn(
