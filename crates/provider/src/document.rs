@@ -36,15 +36,18 @@ pub fn check(text: &str) -> Result<(), String> {
         .map_err(|error| format!("must be a JSON policy: {error}"))
 }
 
-/// Without white space, and with `Version` first, which IAM's older parser insists on.
+/// As `jsonencode` writes it. The official provider sends and stores most documents so.
+pub fn sorted(text: &str) -> String {
+    object(text).map_or_else(|| text.to_owned(), compact)
+}
+
+/// As [`sorted`], but with `Version` first, which IAM's older parser insists on.
 pub fn to_aws(text: &str) -> String {
-    let Ok(Value::Object(mut document)) = serde_json::from_str(without_bom(text)) else {
+    let Some(mut document) = object(text) else {
         return text.to_owned();
     };
     let version = document.remove("Version");
-    let mut rest = Value::Object(document);
-    rest.sort_all_objects();
-    let rest = rest.to_string();
+    let rest = compact(document);
     match version {
         None => rest,
         Some(version) if rest == "{}" => format!("{{\"Version\":{version}}}"),
@@ -56,6 +59,17 @@ pub fn to_aws(text: &str) -> String {
 pub fn from_aws(encoded: Option<&str>) -> String {
     let encoded = encoded.unwrap_or_default();
     percent_decode_str(encoded).decode_utf8_lossy().into_owned()
+}
+
+fn object(text: &str) -> Option<Map<String, Value>> {
+    serde_json::from_str(without_bom(text)).ok()
+}
+
+fn compact(document: Map<String, Value>) -> String {
+    let mut document = Value::Object(document);
+    document.sort_all_objects();
+    let escape = |text: String, c: char| text.replace(c, &format!("\\u{:04x}", u32::from(c)));
+    (['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter()).fold(document.to_string(), escape)
 }
 
 fn normal_statement(statement: Value) -> Value {
@@ -236,6 +250,10 @@ mod tests {
     fn a_document_is_sent_compact_with_its_version_first() {
         let sent = to_aws("\u{feff}{\"Statement\": [],\r\n \"Version\": \"v\", \"Id\": \"a b\"}");
         assert_eq!(sent, r#"{"Version":"v","Id":"a b","Statement":[]}"#);
+        assert_eq!(
+            sorted(r#"{"Version": "<", "Id": 1}"#),
+            r#"{"Id":1,"Version":"\u003c"}"#
+        );
         assert_eq!(from_aws(Some("%7B%22a%2Bb+%22")), "{\"a+b+\"");
     }
 

@@ -47,3 +47,44 @@ pub fn register(registry: &mut Registry) {
     logs::register(registry);
     s3::register(registry);
 }
+
+#[cfg(test)]
+mod tests {
+    use engine::service::Meaning;
+
+    /// An action, a code and a message, as people have reported them from AWS.
+    const PASSING: &str = "\
+lambda:PublishVersion|ResourceConflictException|The resource fn is currently in the following state: 'Pending'.
+lambda:UpdateFunctionCode|ResourceConflictException|Conflict due to concurrent requests on this function.
+lambda:UpdateFunctionConfiguration|ResourceConflictException|The operation cannot be performed at this time.
+lambda:AddPermission|ResourceNotFoundException|Function not found: fn
+lambda:AddLayerVersionPermission|InvalidParameterValueException|The provided principal was invalid.
+lambda:UpdateEventSourceMapping|InvalidParameterValueException|Received Exception while reading from provided stream. The security token included in the request is invalid.
+lambda:CreateCapacityProvider|InvalidParameterValueException|The operator role is invalid or doesn't have sufficient permissions.
+logs:PutRetentionPolicy|AccessDeniedException|because no identity-based policy allows the logs:PutRetentionPolicy action
+iam:DeleteRole|DeleteConflict|Cannot delete entity, must detach all policies first.";
+
+    const LASTING: &str = "\
+lambda:CreateFunction|ResourceConflictException|Function already exist: fn
+lambda:GetFunction|ResourceNotFoundException|Function not found: fn
+logs:CreateLogGroup|AccessDeniedException|because no identity-based policy allows the logs:CreateLogGroup action
+logs:PutRetentionPolicy|AccessDeniedException|with an explicit deny in a service control policy";
+
+    #[test]
+    fn errors_that_pass_are_told_from_those_that_last() {
+        for (replies, passes) in [(PASSING, true), (LASTING, false)] {
+            for reply in replies.lines() {
+                let parts = Vec::from_iter(reply.split('|'));
+                let (prefix, operation) = parts[0].split_once(':').unwrap();
+                let service = super::ALL.iter().find(|it| it.prefix == prefix).unwrap();
+                let rule = service.rule(operation, parts[1], parts[2]);
+                let meaning = rule.map(|rule| service.errors[rule].meaning);
+                assert_eq!(
+                    matches!(meaning, Some(Meaning::Passing(_))),
+                    passes,
+                    "{reply}"
+                );
+            }
+        }
+    }
+}

@@ -1,5 +1,8 @@
 //! What a group's checks found. A run is dear, so it goes on after a finding and reports them all.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use awsedge_rig::Stack;
 use serde_json::Value;
 
 #[derive(Default)]
@@ -86,5 +89,39 @@ fn without_blanks(value: &Value) -> Value {
             }
         }
         other => other.clone(),
+    }
+}
+
+/// Where one state has null and the other `""`, 0 or false. A template fails on the first and not on the rest.
+pub fn blank_differences(one: &Stack, other: &Stack) -> Vec<String> {
+    let [one, other] = [one, other].map(|stack| {
+        let mut found = BTreeMap::new();
+        for (address, instance) in stack.instances() {
+            collect_blanks(address, &instance["attributes"], &mut found);
+        }
+        found
+    });
+    let differing = one.iter().filter_map(|(place, blanks)| {
+        let others = other
+            .get(place)
+            .filter(|others| others.is_disjoint(blanks))?;
+        Some(format!("{place}: {blanks:?} -> {others:?}"))
+    });
+    differing.collect()
+}
+
+/// Without indices, since a set's order follows its values.
+fn collect_blanks(place: String, value: &Value, found: &mut BTreeMap<String, BTreeSet<String>>) {
+    match value {
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| collect_blanks(place.clone(), item, found)),
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(name, field)| collect_blanks(format!("{place}.{name}"), field, found)),
+        _ if value.is_null() || value == "" || value == 0 || value == false => {
+            found.entry(place).or_default().insert(value.to_string());
+        }
+        _ => {}
     }
 }

@@ -7,7 +7,7 @@ use awsedge_rig::{Cli, Cloud, Provider, Run, Setup, Stack};
 use regex_lite::Regex;
 
 use super::effect::Effect;
-use super::findings::{Findings, differences};
+use super::findings::{Findings, blank_differences, differences};
 use super::group::Group;
 use super::lifecycle::{STAGES, pending_changes};
 use super::schema;
@@ -34,6 +34,13 @@ pub fn check(group: &Group) {
             &format!("effect of {name}"),
             Effect::of(&official.stack).differences(&Effect::of(&ours.stack)),
         );
+
+        if matches!(name, "min" | "full") {
+            findings.add(
+                &format!("unset in {name}"),
+                blank_differences(&official.stack, &ours.stack),
+            );
+        }
 
         let heir = official.hand_to(Provider::Ours);
         findings.add(&format!("we take over {name}"), pending_changes(&heir));

@@ -1,5 +1,8 @@
 //! Where credentials come from.
 
+use std::time::{Duration, SystemTime};
+
+use aws_sdk_iam::primitives::DateTime;
 use awsedge_rig::{Cloud, Stack};
 use serde_json::{Value, json};
 
@@ -39,11 +42,10 @@ fn last_session(cloud: &Cloud) -> Value {
 fn sources_are_tried_in_the_official_order() {
     let cloud = Cloud::start();
     let mut stack = keyless(&cloud);
-    stack.write(
-        ".aws/credentials",
-        keys("default", "111111111111") + &keys("named", "222222222222"),
-    );
+    stack.write(".aws/credentials", keys("default", "111111111111"));
     assert_eq!(caller(&stack, ""), root("111111111111"));
+    let quoted = keys("named", "\"222222222222\" # work") + "region = 'us-east-1'";
+    stack.write(".aws/credentials", quoted);
     stack.set_env("AWS_PROFILE", "named");
     assert_eq!(caller(&stack, ""), root("222222222222"));
     stack.set_env("AWS_ACCESS_KEY_ID", "333333333333");
@@ -269,9 +271,10 @@ fn a_helper_program_is_asked_again_only_when_its_credentials_run_out() {
         stack.plan(&block(""));
         stack.read("runs").lines().count()
     };
+    let soon = DateTime::from(SystemTime::now() + Duration::from_mins(4)).to_string();
     assert_eq!(
-        (runs_until(FAR_OFF), runs_until("2000-01-01T00:00:00Z")),
-        (1, 2)
+        [FAR_OFF, &soon, "2000-01-01T00:00:00Z"].map(runs_until),
+        [1, 1, 2]
     );
 }
 

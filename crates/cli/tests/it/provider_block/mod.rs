@@ -2,6 +2,7 @@
 
 mod credentials;
 mod network;
+mod replies;
 mod server;
 mod tags;
 

@@ -1,10 +1,13 @@
 //! Endpoints, proxies and certificates.
 
+use std::io::Read;
+use std::net::TcpListener;
+
 use awsedge_rig::Cloud;
 
 use super::server::{HOST, Server};
 use super::{block, caller, refused};
-use crate::configs::role;
+use crate::configs::{function, role};
 
 #[test]
 fn the_block_goes_before_a_services_variable_and_that_before_the_general_one() {
@@ -115,4 +118,35 @@ fn calls_go_through_a_proxy_unless_their_host_is_exempt() {
         );
     }
     refused(&stack, r#"https_proxy = "ftp://me:hunter2@127.0.0.1""#).says("Invalid https_proxy");
+}
+
+#[test]
+fn the_tls_hello_fits_in_one_packet() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut stack = Cloud::start().stack();
+    let endpoint = format!("https://{}", listener.local_addr().unwrap());
+    stack.set_env("AWS_ENDPOINT_URL", &endpoint);
+    let header = std::thread::spawn(move || {
+        let mut header = [0; 5];
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.read_exact(&mut header).unwrap();
+        header
+    });
+    refused(&stack, "insecure = true").says("No connection to");
+    let [.., high, low] = header.join().unwrap();
+    assert!(u16::from_be_bytes([high, low]) < 1200);
+}
+
+#[test]
+fn a_service_that_only_we_call_is_given_one_chance_to_answer() {
+    let (cloud, silent) = (Cloud::start(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let mut stack = cloud.stack();
+    let endpoint = format!("http://{}", silent.local_addr().unwrap());
+    stack.set_env("AWS_ENDPOINT_URL_CLOUDFRONT", &endpoint);
+    stack.zip("fn.zip", &awsedge_rig::stamping_handler("one"));
+    stack.apply(&(role() + &function("fn", "fn.zip", "")));
+    stack.destroy();
+    cloud.assert_empty();
+    silent.set_nonblocking(true).unwrap();
+    assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
 }

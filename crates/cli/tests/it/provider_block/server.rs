@@ -38,6 +38,14 @@ struct Handler {
 impl Server {
     /// Whatever host a request names, the simulator answers it.
     pub fn before(cloud: &Cloud) -> Self {
+        Self::between(cloud, |_, forward| forward())
+    }
+
+    /// `answer` is given each request, and the means to ask the simulator.
+    pub fn between(
+        cloud: &Cloud,
+        answer: impl Fn(&Request, &dyn Fn() -> Reply) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         // The server's thread never ends, so a clone would leave the simulator running.
         let cloud = Cloud::at(cloud.address());
         Self::start(Box::new(move |request| {
@@ -48,12 +56,10 @@ impl Server {
                 .target
                 .strip_prefix("http://")
                 .and_then(|rest| rest.find('/').map(|at| &rest[at..]));
-            cloud.request(
-                &request.method,
-                path.unwrap_or(&request.target),
-                &passed,
-                &request.body,
-            )
+            let path = path.unwrap_or(&request.target);
+            answer(request, &|| {
+                cloud.request(&request.method, path, &passed, &request.body)
+            })
         }))
     }
 
@@ -170,9 +176,14 @@ impl Handler {
     }
 
     fn reply(&self, request: &Request, mut stream: impl Write) -> io::Result<()> {
-        let Reply { status, body, .. } = (self.answer)(request);
+        let reply = (self.answer)(request);
+        let (status, body, error) = (reply.status, &reply.body, reply.header("x-amzn-errortype"));
+        let error = match error {
+            "" => String::new(),
+            code => format!("x-amzn-errortype: {code}\r\n"),
+        };
         let head = format!(
-            "HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {}",
+            "HTTP/1.1 {status} \r\n{error}Connection: close\r\nContent-Length: {}",
             body.len()
         );
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;

@@ -1,6 +1,7 @@
 //! The types around an edge stack: IAM, log groups and S3 objects.
 
 mod objects;
+mod permissions;
 mod policies;
 mod roles;
 

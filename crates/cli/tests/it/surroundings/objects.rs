@@ -144,3 +144,21 @@ fn locks_hold_every_version_until_force_destroy() {
         "{left}"
     );
 }
+
+#[test]
+fn dots_in_a_key_name_no_other_object() {
+    let stack = stack_with_bucket(&[]);
+    stack.cloud().call("s3", "PUT", "/site/page", "theirs").ok();
+    stack.apply(&object(r#"content = "ours""#).replace("key = \"page", "key = \"a/./../page"));
+    let listing = stack
+        .cloud()
+        .call("s3", "GET", "/site?list-type=2", "")
+        .ok();
+    assert!(
+        listing.body.contains("<Key>a/./../page<"),
+        "{}",
+        listing.body
+    );
+    stack.destroy();
+    assert_eq!(content(&stack), "theirs");
+}

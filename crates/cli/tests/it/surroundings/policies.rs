@@ -93,3 +93,57 @@ data "aws_iam_policy_document" "it" {{
         .says("Duplicate Sid")
         .says("\"New\"");
 }
+
+#[test]
+fn an_attached_policy_is_renamed_in_one_apply_and_never_taken_from_anothers_role() {
+    let cloud = Cloud::start();
+    let stack = cloud.stack();
+    let config = |name: &str| {
+        let holder = "name = \"fn\"\n managed_policy_arns = [aws_iam_policy.read.arn]";
+        let policy = format!("name = \"{name}\"\n policy = {READ:?}");
+        role().replace(r#"name = "fn""#, holder)
+            + &format!("resource \"aws_iam_policy\" \"read\" {{\n {policy}\n}}")
+    };
+    let names = || {
+        let own = iam(&cloud).list_policies().scope("Local".into());
+        let policies = call(own.send()).policies.into_iter().flatten();
+        Vec::from_iter(policies.filter_map(|policy| policy.policy_name))
+    };
+    stack.apply(&config("old"));
+    stack.apply(&config("new"));
+    assert_eq!(names(), ["new"]);
+    stack.assert_no_changes();
+
+    let arn = stack.attribute("aws_iam_policy.read.arn");
+    let holder = format!("name = \"theirs\"\n managed_policy_arns = [{arn:?}]");
+    let theirs = cloud.stack();
+    theirs.apply(&role().replace(r#"name = "fn""#, &holder));
+    stack.destroy().says("\"new\" will be deleted later");
+    theirs.assert_no_changes();
+    stack
+        .apply_fails(&config("new").replace("GetObject", "*"))
+        .says("would change what they may do");
+    stack.apply(&config("new"));
+    stack.assert_no_changes();
+}
+
+#[test]
+fn state_holds_a_policy_compact_and_what_is_unset_as_empty() {
+    let stack = Cloud::start().stack();
+    stack.write("policy.json", READ.replace(',', ",\n  "));
+    let label = r#"output "label" { value = "<${aws_iam_policy.managed.description}>" }"#;
+    stack.apply(&(role() + &policies(FROM_FILE) + label));
+    assert_eq!(stack.output("label"), "<>");
+    let statements = r#""Statement":[{"Action":["s3:GetObject"],"Effect":"Allow","Resource":"*"}]"#;
+    assert_eq!(
+        ["aws_iam_policy.managed", "aws_iam_role_policy.inline"]
+            .map(|address| stack.attribute(&format!("{address}.policy"))),
+        [
+            format!(r#"{{{statements},"Version":"2012-10-17"}}"#),
+            format!(r#"{{"Version":"2012-10-17",{statements}}}"#)
+        ]
+    );
+    stack
+        .plan_fails(&(role() + &policies("null")))
+        .says("policy is required, and its value is null");
+}

@@ -2,6 +2,7 @@
 
 use futures_util::future::try_join_all;
 
+use super::policy;
 use crate::document;
 use crate::services::prelude::*;
 
@@ -96,6 +97,7 @@ impl<'a> Grants<'a> {
     pub async fn detach(self, policy_arn: &str) -> Result {
         let request = self.cx.iam().detach_role_policy().role_name(self.role);
         let request = request.policy_arn(policy_arn);
+        policy::note_detached(policy_arn, self.cx).await;
         self.cx.call(|| request.clone().send()).await.map(drop)
     }
 

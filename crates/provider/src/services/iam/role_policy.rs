@@ -20,7 +20,7 @@ pub struct RolePolicy {
     #[tf(optional, computed, replace, check = length(0..=128 - names::SUFFIX_LENGTH), check = naming::name())]
     name_prefix: String,
     /// The policy, in JSON.
-    #[tf(required, spelling = document::spelling, check = parses(document::check))]
+    #[tf(required, spelling = document::spelling, layout = document::to_aws, check = parses(document::check))]
     policy: String,
     /// `role:name`.
     #[tf(optional, computed)]
@@ -56,8 +56,13 @@ impl Resource for RolePolicy {
         self.derive_names();
         let grants = Grants::of(&self.role, cx);
         // IAM would overwrite another policy of this name in silence.
-        let existing = grants.inline_document(&self.name).await.found()?;
+        let existing = grants
+            .inline_document(&self.name)
+            .await
+            .found()
+            .permitted()?;
         if existing
+            .flatten()
             .is_some_and(|other| document::spelling(&other) != document::spelling(&self.policy))
         {
             let what = format!(

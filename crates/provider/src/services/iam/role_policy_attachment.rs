@@ -55,7 +55,9 @@ impl Resource for RolePolicyAttachment {
     }
 
     async fn delete(&self, cx: &Context) -> Result {
-        Grants::of(&self.role, cx).detach(&self.policy_arn).await
+        Grants::of(&self.role, cx).detach(&self.policy_arn).await?;
+        engine::deferred::finish(cx).await;
+        Ok(())
     }
 
     fn import(id: &str) -> Result<Self> {

@@ -171,7 +171,9 @@ impl Resource for CapacityProvider {
     }
 
     async fn delete(&self, cx: &Context) -> Result {
-        deferred::delete::<Self>(&self.arn, cx).await?;
+        if !self.remove_once_unused(cx).await? {
+            deferred::delete::<Self>(&self.arn, cx).await?;
+        }
         self.await_deletion(cx).await
     }
 
@@ -259,6 +261,44 @@ impl CapacityProvider {
         let change = TagChange::afresh(&remote.tags.unwrap_or_default(), &self.tags_all);
         tags::change(&remote.arn, &change, cx).await?;
         self.send_scaling(cx).await.map(|()| true)
+    }
+
+    /// A deleted function holds it for some minutes. Says no if one that stays does, or if time runs out.
+    async fn remove_once_unused(&self, cx: &Context) -> Result<bool> {
+        let poll = || async {
+            match Self::remove(&tags::unread(&self.arn), cx).await {
+                Err(error) if error.is_in_use() && self.has_live_version(cx).await => {
+                    Ok(Status::Done(false))
+                }
+                Err(error) if error.is_in_use() => {
+                    Ok(Status::waiting("held by a deleted function"))
+                }
+                removed => removed.map(|()| Status::Done(true)),
+            }
+        };
+        let patient = match cx.has_own_timeout() {
+            true => cx.clone(),
+            false => cx.within(std::time::Duration::from_mins(5)),
+        };
+        match patient
+            .wait(
+                Pace::SLOW,
+                "Lambda to let go of the capacity provider",
+                poll,
+            )
+            .await
+        {
+            Err(error) if error.is_timeout() => Ok(false),
+            outcome => outcome,
+        }
+    }
+
+    async fn has_live_version(&self, cx: &Context) -> bool {
+        let request = cx.lambda().list_function_versions_by_capacity_provider();
+        let request = request.capacity_provider_name(&self.name);
+        let reply = cx.optional(cx.call(|| request.clone().send())).await;
+        let mut versions = reply.iter().flat_map(|reply| reply.function_versions());
+        versions.any(|version| version.state != aws::State::Deleting)
     }
 
     async fn send_scaling(&self, cx: &Context) -> Result {

@@ -28,22 +28,22 @@ pub struct Permission {
     #[tf(required, replace, spelling = policy::principal_spelling)]
     principal: String,
     /// Allows only callers in this organization.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     principal_org_id: Option<String>,
     /// Allows a service only when it acts for this account.
-    #[tf(optional, replace, check = matches(r"\d{12}", "an account id of 12 digits"))]
+    #[tf(optional, nullable, replace, check = matches(r"\d{12}", "an account id of 12 digits"))]
     source_account: Option<String>,
     /// Allows a service only when it acts for a resource that matches this ARN.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     source_arn: Option<String>,
     /// The token that an Alexa skill must present.
-    #[tf(optional, replace, secret)]
+    #[tf(optional, nullable, replace, secret)]
     event_source_token: Option<String>,
     /// Allows only calls to a function URL that has this kind of authorization.
-    #[tf(optional, replace, check = known(aws::FunctionUrlAuthType::values()))]
+    #[tf(optional, nullable, replace, check = known(aws::FunctionUrlAuthType::values()))]
     function_url_auth_type: Option<String>,
     /// Allows only invocations that come through a function URL.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     invoked_via_function_url: Option<bool>,
     /// The statement's id in the function's policy. Without one, a unique id is made.
     #[tf(optional, computed, replace)]

@@ -4,9 +4,14 @@ use engine::service::{Service, error};
 
 use crate::session::client;
 
+#[rustfmt::skip]
 pub static LOGS: Service = Service {
     prefix: "logs",
-    errors: &[error("OperationAbortedException").passes_within(60)],
+    errors: &[
+        error("OperationAbortedException").passes_within(60),
+        // A policy that goes by tags sees those of a new group late.
+        error("AccessDeniedException").saying("no identity-based policy allows").of(&["PutRetentionPolicy"]).passes_within(120),
+    ],
     ..Service::new(
         "cloudwatchlogs",
         "CloudWatch Logs",

@@ -75,7 +75,8 @@ impl Resource for LogGroup {
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
         self.name = names::given_or_unique(&self.name, Some(&self.name_prefix));
-        if describe(&self.name, cx).await.found()?.is_some() {
+        let namesake = cx.namesake(describe(&self.name, cx)).await;
+        if let Namesake::Found(_) = namesake {
             let taken = Error::taken(format!("the log group \"{}\"", self.name), &self.name);
             return Err(
                 taken.advise("Lambda makes a function's log group when the function first runs.")
@@ -90,10 +91,13 @@ impl Resource for LogGroup {
             .set_deletion_protection_enabled(self.deletion_protection_enabled.then_some(true))
             .set_tags(self.tags_all.to_aws()?.filter(|tags| !tags.is_empty()));
         let send = || async { request.clone().send().await.map(drop) };
-        cx.create(send, || async {
-            describe(&self.name, cx).await.map(|_| Some(()))
-        })
-        .await?;
+        let recover = || async {
+            match namesake.is_unseen() {
+                true => Ok(None),
+                false => describe(&self.name, cx).await.map(|_| Some(())),
+            }
+        };
+        cx.create(send, recover).await?;
         self.id = self.name.clone();
         cx.commit();
         if self.retention_in_days != 0 {

@@ -3,12 +3,18 @@
 use aws_sdk_s3::Client;
 use aws_sdk_s3::config::Builder;
 use engine::context::Context;
-use engine::service::Service;
+use engine::service::{Service, error};
 
 use crate::session::Clients;
 
-pub static S3: Service = Service::new("s3", "S3", &["s3", "s3api"])
-    .older_variables(&["TF_AWS_S3_ENDPOINT", "AWS_S3_ENDPOINT"]);
+pub static S3: Service = Service {
+    errors: &[
+        error("OperationAborted").passes_within(60),
+        error("ConditionalRequestConflict").passes_within(60),
+    ],
+    ..Service::new("s3", "S3", &["s3", "s3api"])
+        .older_variables(&["TF_AWS_S3_ENDPOINT", "AWS_S3_ENDPOINT"])
+};
 
 pub trait S3Client {
     fn s3(&self) -> Client;

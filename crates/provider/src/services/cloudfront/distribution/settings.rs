@@ -17,7 +17,7 @@ pub struct Settings {
     #[wire(flatten)]
     basics: Basics,
     /// A note for people.
-    #[tf(optional, check = length(0..=128))]
+    #[tf(optional, nullable, check = length(0..=128))]
     comment: String,
     /// Domain names of your own, which the certificate must cover.
     #[tf(optional, spelling = str::to_lowercase)]

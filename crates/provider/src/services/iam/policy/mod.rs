@@ -1,5 +1,6 @@
 //! `aws_iam_policy`.
 
+mod deferral;
 mod lookup;
 mod versions;
 
@@ -7,15 +8,16 @@ use std::time::Duration;
 
 use aws_sdk_iam::types as aws;
 
+pub use deferral::note_detached;
 pub use lookup::PolicyLookup;
 
 use super::{naming, tags};
 use crate::document;
 use crate::services::prelude::*;
 use engine::arn::{self, Arn};
-use engine::names;
+use engine::{deferred, names};
 
-/// A managed policy, which any number of roles can be given.
+/// A managed policy, which any number of roles can be given. While one has it, its delete is deferred.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
 pub struct Policy {
     /// The policy's name. Without one, a unique name is made.
@@ -31,7 +33,7 @@ pub struct Policy {
     #[tf(optional, replace)]
     description: String,
     /// The policy, in JSON. Each change is a new version, and the oldest of five makes room for it.
-    #[tf(required, spelling = document::spelling, check = parses(document::check))]
+    #[tf(required, spelling = document::spelling, layout = document::sorted, check = parses(document::check))]
     policy: String,
     /// How long a new version spreads before it becomes the default, in milliseconds.
     #[tf(optional, local)]
@@ -43,7 +45,7 @@ pub struct Policy {
     #[tf(computed)]
     arn: String,
     /// How many roles, users and groups have the policy.
-    #[tf(computed)]
+    #[tf(computed, resume)]
     attachment_count: i32,
     /// IAM's id for the policy.
     #[tf(computed)]
@@ -63,6 +65,7 @@ pub struct Filter {
 
 impl Resource for Policy {
     const SPEC: Spec = Spec::legacy("aws_iam_policy").identity(&["arn"]);
+    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
 
     fn check(config: &View<Self>, report: &Report) {
         names::check_choice(
@@ -74,9 +77,11 @@ impl Resource for Policy {
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
         self.name = names::given_or_unique(&self.name, Some(&self.name_prefix));
-        if let Some(existing) = self.namesake(cx).await? {
-            let what = format!("the policy \"{}\"", self.name);
-            return Err(Error::taken(what, existing.arn().unwrap_or_default()));
+        let namesake = cx.namesake(self.namesake(cx)).await;
+        if let Namesake::Found(existing) = &namesake
+            && self.revive(existing, cx).await?
+        {
+            return Ok(Written::Sent);
         }
         let request = cx
             .iam()
@@ -84,12 +89,26 @@ impl Resource for Policy {
             .policy_name(&self.name)
             .path(&self.path)
             .description(&self.description)
-            .policy_document(document::to_aws(&self.policy))
+            .policy_document(document::sorted(&self.policy))
             .set_tags(tags::to_aws(&self.tags_all)?);
         let send = || async { request.clone().send().await.map(|reply| reply.policy) };
-        let recover = || async { Ok(self.namesake(cx).await?.map(Some)) };
-        let made = cx.create(send, recover).await?;
-        self.identify_as(&made.ok_or_else(|| Error::incomplete("the policy"))?);
+        let recover = || async {
+            match namesake.is_unseen() {
+                true => Ok(None),
+                false => Ok(Some(Some(self.namesake(cx).await?))),
+            }
+        };
+        let made = cx.create(send, recover).await;
+        if namesake.is_unseen()
+            && made
+                .as_ref()
+                .is_err_and(|error| error.is("EntityAlreadyExists"))
+            && let Ok(existing) = self.namesake(cx).await
+            && self.revive(&existing, cx).await?
+        {
+            return Ok(Written::Sent);
+        }
+        self.identify_as(&made?.ok_or_else(|| Error::incomplete("the policy"))?);
         Ok(Written::Sent)
     }
 
@@ -136,11 +155,7 @@ impl Resource for Policy {
     }
 
     async fn delete(&self, cx: &Context) -> Result {
-        versions::delete_all_but_default(&self.arn, cx).await?;
-        let request = cx.iam().delete_policy().policy_arn(&self.arn);
-        cx.call(|| request.clone().send()).await?;
-        cx.until_unseen(|| get(&self.arn, cx)).await;
-        Ok(())
+        deferred::delete::<Self>(&self.arn, cx).await
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -180,13 +195,14 @@ impl Policy {
         self.policy_id = FromAws::from_aws(policy.policy_id());
     }
 
-    /// The policy that has this name and path, if any does.
-    async fn namesake(&self, cx: &Context) -> Result<Option<aws::Policy>> {
+    /// The policy that has this name and path.
+    async fn namesake(&self, cx: &Context) -> Result<aws::Policy> {
         let Some(account) = &cx.session.account else {
             let nearby = all(aws::PolicyScopeType::Local, Some(self.path.clone()), cx).await?;
-            return Ok(nearby
+            let found = nearby
                 .into_iter()
-                .find(|each| each.policy_name() == Some(&self.name)));
+                .find(|each| each.policy_name() == Some(&self.name));
+            return found.ok_or_else(|| Error::gone(format!("policy \"{}\"", self.name)));
         };
         let (partition, path, name) = (arn::partition(cx.region()), &self.path, &self.name);
         get(
@@ -194,7 +210,6 @@ impl Policy {
             cx,
         )
         .await
-        .found()
     }
 }
 

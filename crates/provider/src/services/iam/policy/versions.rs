@@ -33,7 +33,7 @@ pub async fn publish(arn: &str, policy: &str, delay: Option<Duration>, cx: &Cont
     }
     let request = cx.iam().create_policy_version().policy_arn(arn);
     let request = request
-        .policy_document(document::to_aws(policy))
+        .policy_document(document::sorted(policy))
         .set_as_default(delay.is_none());
     let send = || async {
         request

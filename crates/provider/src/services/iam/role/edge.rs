@@ -22,6 +22,7 @@ pub async fn warn_if_serving(name: &str, cx: &Context) {
     let cx = &cx.within(PATIENCE);
     let users = async { Role::users(&Role::look(name, cx).await?, cx).await };
     // Each of a role's policies asks the same.
+    let users = cx.optional(users);
     let users = cx.recent(&format!("users of the role {name}"), users).await;
     let users = users.map(|users| users.to_vec()).unwrap_or_default();
     let users = usage::without_doomed(users, cx).await;
@@ -113,10 +114,10 @@ impl Deferrable for Role {
             return Ok(false);
         }
         let is_marked = role.tags.iter().any(|tags| tags.contains_key(MARK_TAG));
-        match edge_role::is_serving(role, cx).await {
+        match cx.optional(edge_role::is_serving(role, cx)).await {
             // A planned delete needs no more permissions than the official provider's does. A marked
             // role was seen serving, so a sweep that cannot look leaves it.
-            Err(error) if error.is_denied() && !is_marked => Ok(false),
+            Err(error) if error.is_unavailable() && !is_marked => Ok(false),
             answer => answer,
         }
     }

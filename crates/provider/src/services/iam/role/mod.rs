@@ -30,10 +30,10 @@ pub struct Role {
     #[tf(optional, default = "/", replace, check = naming::path())]
     path: String,
     /// The trust policy, in JSON: who may assume the role.
-    #[tf(required, spelling = document::spelling, check = parses(document::check))]
+    #[tf(required, spelling = document::spelling, layout = document::sorted, check = parses(document::check))]
     assume_role_policy: String,
     /// What the role is for.
-    #[tf(optional, check = length(0..=1000))]
+    #[tf(optional, check = length(0..=1000), check = matches("[^“‘]*", "free of the quotes “ and ‘"))]
     description: String,
     /// The longest session, in seconds.
     #[tf(optional, default = 3600, check = range(3600..=43200))]
@@ -73,7 +73,7 @@ struct InlinePolicy {
     #[tf(optional, key, check = length(0..=128), check = naming::name())]
     name: String,
     /// The policy, in JSON.
-    #[tf(optional, spelling = document::spelling, check = parses(document::check))]
+    #[tf(optional, spelling = document::spelling, layout = document::to_aws, check = parses(document::check))]
     policy: String,
 }
 
@@ -112,8 +112,9 @@ impl Resource for Role {
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
         self.name = names::given_or_unique(&self.name, Some(&self.name_prefix));
-        if let Some(existing) = get(&self.name, cx).await.found()?
-            && self.revive(&existing, cx).await?
+        let namesake = cx.namesake(get(&self.name, cx)).await;
+        if let Namesake::Found(existing) = &namesake
+            && self.revive(existing, cx).await?
         {
             return Ok(Written::Sent);
         }
@@ -122,15 +123,29 @@ impl Resource for Role {
             .create_role()
             .role_name(&self.name)
             .path(&self.path)
-            .assume_role_policy_document(document::to_aws(&self.assume_role_policy))
+            .assume_role_policy_document(document::sorted(&self.assume_role_policy))
             .set_description(unless_empty(&self.description))
             .max_session_duration(self.max_session_duration)
             .set_permissions_boundary(unless_empty(&self.permissions_boundary))
             .set_tags(tags::to_aws(&self.tags_all)?);
         let send = || async { request.clone().send().await.map(|reply| reply.role) };
-        let recover = || async { Ok(Some(Some(get(&self.name, cx).await?))) };
-        let made = cx.create(send, recover).await?;
-        self.identify_as(&made.ok_or_else(|| Error::incomplete("the role"))?);
+        let recover = || async {
+            match namesake.is_unseen() {
+                true => Ok(None),
+                false => Ok(Some(Some(get(&self.name, cx).await?))),
+            }
+        };
+        let made = cx.create(send, recover).await;
+        if namesake.is_unseen()
+            && made
+                .as_ref()
+                .is_err_and(|error| error.is("EntityAlreadyExists"))
+            && let Ok(existing) = get(&self.name, cx).await
+            && self.revive(&existing, cx).await?
+        {
+            return Ok(Written::Sent);
+        }
+        self.identify_as(&made?.ok_or_else(|| Error::incomplete("the role"))?);
         cx.commit();
         let grants = Grants::of(&self.name, cx);
         for (name, policy) in self.inline_documents() {
@@ -167,6 +182,7 @@ impl Resource for Role {
         }
         if cx.changed(Self::MANAGED_POLICY_ARNS) {
             grants.keep_attached(&self.managed_policy_arns).await?;
+            deferred::finish(cx).await;
         }
         Ok(Written::Sent)
     }
@@ -220,10 +236,18 @@ impl Listable for Role {
 }
 
 async fn get(name: &str, cx: &Context) -> Result<aws::Role> {
-    let reply = cx
-        .call(|| cx.iam().get_role().role_name(name).send())
-        .await?;
-    reply.role.ok_or_else(|| Error::incomplete("the role"))
+    // For a while, IAM may give a new role's id in place of its ARN.
+    let poll = || async {
+        let reply = cx
+            .call(|| cx.iam().get_role().role_name(name).send())
+            .await?;
+        let role = reply.role.ok_or_else(|| Error::incomplete("the role"))?;
+        Ok(match arn::Arn::parse(&role.arn) {
+            Some(_) => Status::Done(role),
+            None => Status::waiting(&role.arn),
+        })
+    };
+    cx.wait(Pace::SLOW, "the role's ARN", poll).await
 }
 
 /// The names of the account's roles, but for those that AWS's services manage.
@@ -283,16 +307,17 @@ impl Role {
             != document::spelling(&before.assume_role_policy)
         {
             let request = iam.update_assume_role_policy().role_name(name);
-            let request = request.policy_document(document::to_aws(&self.assume_role_policy));
+            let request = request.policy_document(document::sorted(&self.assume_role_policy));
             cx.call(|| request.clone().send()).await?;
         }
-        if self.description != before.description
-            || self.max_session_duration != before.max_session_duration
-        {
-            let request = iam
-                .update_role()
-                .role_name(name)
-                .description(&self.description);
+        // UpdateRole could do both, but is a permission of its own.
+        if self.description != before.description {
+            let request = iam.update_role_description().role_name(name);
+            let request = request.description(&self.description);
+            cx.call(|| request.clone().send()).await?;
+        }
+        if self.max_session_duration != before.max_session_duration {
+            let request = iam.update_role().role_name(name);
             let request = request.max_session_duration(self.max_session_duration);
             cx.call(|| request.clone().send()).await?;
         }

@@ -34,16 +34,16 @@ pub struct Function {
     #[tf(optional, default = "Zip", replace, check = known(aws::PackageType::values()))]
     pub package_type: String,
     /// The path of a local zip. It need exist only when code is deployed.
-    #[tf(optional, conflicts(image_uri, s3_bucket, s3_object_version))]
+    #[tf(optional, nullable, conflicts(image_uri, s3_bucket, s3_object_version))]
     pub filename: Option<String>,
     /// The bucket that holds the zip, in the function's region.
-    #[tf(optional, conflicts(image_uri), requires(s3_key))]
+    #[tf(optional, nullable, conflicts(image_uri), requires(s3_key))]
     pub s3_bucket: Option<String>,
     /// The zip's key in that bucket.
-    #[tf(optional, requires(s3_bucket))]
+    #[tf(optional, nullable, requires(s3_bucket))]
     pub s3_key: Option<String>,
     /// The version of that object.
-    #[tf(optional, conflicts(image_uri))]
+    #[tf(optional, nullable, conflicts(image_uri))]
     pub s3_object_version: Option<String>,
     /// A container image in ECR.
     #[tf(optional)]
@@ -115,7 +115,7 @@ pub struct Function {
     #[tf(optional, default = false)]
     pub publish: bool,
     /// Where to publish, for a function on managed instances.
-    #[tf(optional, check = known(aws::FunctionVersionLatestPublished::values()))]
+    #[tf(optional, nullable, check = known(aws::FunctionVersionLatestPublished::values()))]
     pub publish_to: Option<String>,
     /// Whether a destroy only forgets the function. It is left in AWS, unmarked.
     #[tf(optional, default = false, local)]

@@ -24,7 +24,7 @@ pub struct Invocation {
     #[tf(required, secret, spelling = spelling::text_file, check = parses(spelling::check_json))]
     input: String,
     /// Values whose change invokes the function again.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     triggers: BTreeMap<String, String>,
     /// With `CRUD` the function is also invoked on update and destroy, and is told which it is.
     #[tf(optional, default = ONCE, check = one_of(&[ONCE, ALWAYS]))]
@@ -33,7 +33,7 @@ pub struct Invocation {
     #[tf(optional, default = "tf")]
     terraform_key: String,
     /// The tenant, for a function that isolates tenants.
-    #[tf(optional)]
+    #[tf(optional, nullable)]
     tenant_id: Option<String>,
     /// What the function returned.
     #[tf(computed, volatile)]

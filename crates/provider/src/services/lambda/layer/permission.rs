@@ -26,7 +26,7 @@ pub struct LayerPermission {
     #[tf(required, replace, spelling = policy::principal_spelling)]
     principal: String,
     /// With a principal of `*`, allows only accounts in this organization.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     organization_id: Option<String>,
     /// Leaves the statement in AWS when the resource is destroyed or replaced.
     #[tf(optional, default = false, local)]

@@ -17,16 +17,21 @@ pub struct LayerVersion {
     #[tf(required, replace, spelling = super::spelling)]
     layer_name: String,
     /// The path of a local zip.
-    #[tf(optional, replace, conflicts(s3_bucket, s3_key, s3_object_version))]
+    #[tf(
+        optional,
+        nullable,
+        replace,
+        conflicts(s3_bucket, s3_key, s3_object_version)
+    )]
     filename: Option<String>,
     /// The bucket that holds the zip.
-    #[tf(optional, replace, requires(s3_key))]
+    #[tf(optional, nullable, replace, requires(s3_key))]
     s3_bucket: Option<String>,
     /// The zip's key in that bucket.
-    #[tf(optional, replace, requires(s3_bucket))]
+    #[tf(optional, nullable, replace, requires(s3_bucket))]
     s3_key: Option<String>,
     /// The version of that object.
-    #[tf(optional, replace)]
+    #[tf(optional, nullable, replace)]
     s3_object_version: Option<String>,
     /// Any text that changes with the zip, usually its `filebase64sha256`.
     #[tf(optional, computed, replace)]

@@ -22,16 +22,16 @@ pub struct Object {
     key: String,
 
     /// A file to upload. Set `etag` or `source_hash` too, so that a change to it is noticed.
-    #[tf(optional, conflicts(content, content_base64))]
+    #[tf(optional, nullable, conflicts(content, content_base64))]
     source: Option<String>,
     /// Text to upload.
-    #[tf(optional, conflicts(content_base64))]
+    #[tf(optional, nullable, conflicts(content_base64))]
     content: Option<String>,
     /// Bytes to upload, in base64.
-    #[tf(optional)]
+    #[tf(optional, nullable)]
     content_base64: Option<String>,
     /// Any digest of the content. A change uploads it again.
-    #[tf(optional)]
+    #[tf(optional, nullable)]
     source_hash: Option<String>,
     /// The content's MD5, which also notices a change made in S3. With KMS encryption, use `source_hash`.
     #[tf(optional, computed)]
@@ -62,21 +62,21 @@ pub struct Object {
     #[tf(optional, computed, reset_to = "STANDARD", check = known(aws::StorageClass::values()))]
     storage_class: Option<String>,
     /// A canned ACL. It is not read back, since S3 tells only the grants that it stands for.
-    #[tf(optional, computed, reset, check = known(aws::ObjectCannedAcl::values()))]
+    #[tf(optional, computed, nullable, reset, check = known(aws::ObjectCannedAcl::values()))]
     acl: Option<String>,
 
     /// How S3 encrypts the object. Defaults to the bucket's choice.
     #[tf(optional, computed, reset, check = known(aws::ServerSideEncryption::values()))]
     server_side_encryption: Option<String>,
     /// The ARN of the KMS key that encrypts the object.
-    #[tf(optional, computed, reset, check = parses(arn::check))]
+    #[tf(optional, computed, nullable, reset, check = parses(arn::check))]
     kms_key_id: Option<String>,
     /// Whether KMS encryption uses a bucket key, which makes fewer calls to KMS.
     #[tf(optional, computed, reset)]
     bucket_key_enabled: bool,
 
     /// Which checksum S3 keeps for the object.
-    #[tf(optional, check = known(aws::ChecksumAlgorithm::values()))]
+    #[tf(optional, nullable, check = known(aws::ChecksumAlgorithm::values()))]
     checksum_algorithm: Option<String>,
     /// The CRC-32 in base64, if that is the algorithm.
     #[tf(computed)]
