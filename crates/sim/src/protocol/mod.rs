@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 pub use dialect::{Dialect, Flaw, FlawKind, Reading};
 pub use input::{Input, Paging};
 pub use json::{drop_nulls, merge, one_or_many, strings};
-pub use model::{Model, Protocol};
+pub use model::{Kind, Model, Protocol};
 pub use xml::Xml;
 
 use crate::api::{Reply, Request};

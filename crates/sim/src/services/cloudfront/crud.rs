@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
+use crate::error::ApiResult;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 use super::call::Call;
 use super::object::Object;
 use super::paging::Listing;
 use super::settings::DELETE_LAG;
 use super::{tags, writes};
-use crate::error::ApiResult;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
+
 
 pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
     let object = insert(world, call, call.body())?;
@@ -19,7 +20,7 @@ pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
 /// Makes an object from a request that holds its configuration, directly or as an element, and tags.
 pub fn insert(world: &mut World, call: &Call, mut body: Xml) -> ApiResult<Object> {
     let tags = tags::parse(body.take("Tags"))?;
-    let config = body.take(call.kind.shape.name).unwrap_or(body);
+    let config = body.take(call.kind.shape.0).unwrap_or(body);
     let mut object = writes::draft(world, call.kind, &call.input.caller, config)?;
     object.tags = tags;
     Ok(writes::commit(world, object))

@@ -1,9 +1,11 @@
 //! Field-level encryption configurations and profiles. The edge does not encrypt.
 
+
 use super::crud;
 use super::kind::{Errors, IdForm, Kind, Quota, View};
 use super::paging::{Listing, Paging};
-use super::shape::{Field, choice, counted, flag, group, reference, text};
+use super::shape::Form;
+
 
 pub static CONFIG: Kind = Kind {
     name: "cloudfront_field_level_encryption_config",
@@ -18,27 +20,7 @@ pub static CONFIG: Kind = Kind {
         ("UpdateFieldLevelEncryptionConfig", crud::update),
         ("DeleteFieldLevelEncryptionConfig", crud::delete),
     ],
-    shape: group(
-        "FieldLevelEncryptionConfig",
-        &[
-            text("CallerReference").required(),
-            text("Comment").at_most(128),
-            group(
-                "QueryArgProfileConfig",
-                &[
-                    flag("ForwardWhenQueryArgProfileIsUnknown").required(),
-                    counted("QueryArgProfiles", &QUERY_PROFILE).filled(),
-                ],
-            ),
-            group(
-                "ContentTypeProfileConfig",
-                &[
-                    flag("ForwardWhenContentTypeIsUnknown").required(),
-                    counted("ContentTypeProfiles", &CONTENT_PROFILE).filled(),
-                ],
-            ),
-        ],
-    ),
+    shape: Form::of("FieldLevelEncryptionConfig"),
     unique: &["CallerReference"],
     named_at: &[("FieldLevelEncryptionId", "Id")],
     quota: Quota::Fixed(10),
@@ -77,15 +59,7 @@ pub static PROFILE: Kind = Kind {
         ("UpdateFieldLevelEncryptionProfile", crud::update),
         ("DeleteFieldLevelEncryptionProfile", crud::delete),
     ],
-    shape: group(
-        "FieldLevelEncryptionProfileConfig",
-        &[
-            text("Name").required().between(1, 128),
-            text("CallerReference").required(),
-            text("Comment").at_most(128),
-            counted("EncryptionEntities", &ENTITY).required(),
-        ],
-    ),
+    shape: Form::of("FieldLevelEncryptionProfileConfig"),
     unique: &["CallerReference", "Name"],
     named_at: &[("ProfileId", "Id")],
     quota: Quota::Fixed(10),
@@ -111,26 +85,3 @@ pub static PROFILE: Kind = Kind {
     ..Kind::PLAIN
 };
 
-const QUERY_PROFILE: Field = group(
-    "QueryArgProfile",
-    &[text("QueryArg").required(), text("ProfileId").required()],
-);
-const CONTENT_PROFILE: Field = group(
-    "ContentTypeProfile",
-    &[
-        choice("Format", "URLEncoded").required(),
-        reference("ProfileId"),
-        text("ContentType").required(),
-    ],
-);
-const ENTITY: Field = group(
-    "EncryptionEntity",
-    &[
-        text("PublicKeyId").required(),
-        text("ProviderId").required(),
-        counted("FieldPatterns", &text("FieldPattern"))
-            .required()
-            .at_most(10)
-            .else_error("TooManyFieldLevelEncryptionFieldPatterns"),
-    ],
-);

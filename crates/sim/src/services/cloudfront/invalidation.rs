@@ -3,27 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::call::Call;
-use super::paging::Paging;
-use super::settings::INVALIDATION;
-use super::shape::{Field, counted, group, invalid, text};
 use crate::api::decode;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::rates::Rate;
 use crate::services::World;
+use super::call::Call;
+use super::paging::Paging;
+use super::settings::INVALIDATION;
+use super::shape::{Form, invalid};
+
 
 const MAX_PATHS: usize = 3000;
-const SHAPE: Field = group(
-    "InvalidationBatch",
-    &[
-        counted("Paths", &text("Path").between(1, 4000))
-            .required()
-            .between(1, i64::MAX),
-        text("CallerReference").required(),
-    ],
-);
 
 pub struct Invalidation {
     id: String,
@@ -36,7 +28,7 @@ pub struct Invalidation {
 pub type Underway = Vec<(String, Arc<Invalidation>)>;
 
 pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
-    let batch = SHAPE.conform(call.body(), world.seed)?;
+    let batch = Form::of("InvalidationBatch").conform(call.body(), world.seed)?;
     let owner = call.object(world)?;
     let reference = batch.text("CallerReference");
     let earlier = &owner.attached.invalidations;

@@ -1,15 +1,17 @@
 //! Key value stores, as the control plane sees them.
 
+
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::Output;
+use crate::services::{World, s3};
 use super::call::Call;
 use super::crud;
 use super::keys::Keys;
 use super::kind::{Deployment, Errors, Kind, Progress, Quota, Tagging, View};
 use super::paging::{Listing, Paging};
 use super::settings::STORE_PROVISION;
-use super::shape::{choice, group, identifier, invalid, text};
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::Output;
-use crate::services::{World, s3};
+use super::shape::{Form, invalid};
+
 
 pub static KEY_VALUE_STORE: Kind = Kind {
     name: "cloudfront_key_value_store",
@@ -22,20 +24,7 @@ pub static KEY_VALUE_STORE: Kind = Kind {
         ("UpdateKeyValueStore", crud::patch),
         ("DeleteKeyValueStore", crud::delete),
     ],
-    shape: group(
-        "KeyValueStoreConfig",
-        &[
-            identifier("Name").at_most(64),
-            text("Comment").at_most(128),
-            group(
-                "ImportSource",
-                &[
-                    choice("SourceType", "S3").required(),
-                    text("SourceARN").required(),
-                ],
-            ),
-        ],
-    ),
+    shape: Form("KeyValueStoreConfig", "CreateKeyValueStoreRequest"),
     also_known_by: &["Name"],
     named_at: &[("KeyValueStoreARN", "Arn")],
     tagging: Tagging::Tagged,

@@ -1,19 +1,18 @@
 //! What sets one type of object apart. Everything else is shared, in `crud`.
 
-use super::call::Route;
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::shape::{Field, group};
-use super::{
-    distribution, field_encryption, function, key_value_store, network, origin_access, policies,
-    realtime_log, signing_keys, tenancy,
-};
+
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::ids::Ids;
 use crate::protocol::Xml;
 use crate::services::World;
 use crate::settings::Setting;
+use super::call::Route;
+use super::{distribution, field_encryption, function, key_value_store, network, origin_access, policies, realtime_log, signing_keys, tenancy};
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::shape::Form;
+
 
 pub static KINDS: &[&Kind] = &[
     &distribution::DISTRIBUTION,
@@ -47,7 +46,7 @@ pub struct Kind {
     pub arn_type: &'static str,
     pub id: IdForm,
     pub routes: &'static [Route],
-    pub shape: Field,
+    pub shape: Form,
     /// The fields of its configuration that no two objects of an account share.
     pub unique: &'static [&'static str],
     /// The fields that a call may give in place of the id.
@@ -146,7 +145,7 @@ impl Kind {
         arn_type: "",
         id: IdForm::Uuid,
         routes: &[],
-        shape: group("", &[]),
+        shape: Form::of(""),
         unique: &["Name"],
         also_known_by: &[],
         named_at: &[],

@@ -2,14 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::kind::Kind;
-use super::object::{Object, Version};
-use super::policies::{
-    CACHE_KEY, CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY, SELECTIONS,
-    add_empty_items,
-};
 use crate::clock::Time;
 use crate::protocol::Xml;
+use super::kind::Kind;
+use super::object::{Object, Version};
+use super::policies::{CACHE_KEY, CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY, SELECTIONS, add_empty_items};
+
 
 const OWNER: &str = "aws";
 const YEAR: u32 = 31_536_000;
@@ -218,7 +216,7 @@ fn policy(
     name: &str,
     fields: impl IntoIterator<Item = Xml>,
 ) -> Object {
-    let config = Xml::new(kind.shape.name)
+    let config = Xml::new(kind.shape.0)
         .field("Comment", "A policy that AWS manages")
         .field("Name", name);
     let version = Version {

@@ -1,6 +1,6 @@
 //! CloudFront's control plane.
 //!
-//! Every type of object is a [`kind::Kind`]: a row that gives its routes, the shape of its XML, its
+//! Every type of object is a [`kind::Kind`]: a row that gives its operations, its shape in the model, its
 //! error codes and its own rules. `crud` and `writes` do the rest for all of them.
 
 pub mod cache;

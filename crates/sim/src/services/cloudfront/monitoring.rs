@@ -1,21 +1,18 @@
 //! A distribution's subscription to additional metrics.
 
-use super::call::Call;
-use super::object::Object;
-use super::shape::{Field, choice, group};
+
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::World;
+use super::call::Call;
+use super::object::Object;
+use super::shape::Form;
 
-const STATUS: Field = choice("RealtimeMetricsSubscriptionStatus", "Enabled Disabled").required();
-const SHAPE: Field = group(
-    "MonitoringSubscription",
-    &[group("RealtimeMetricsSubscriptionConfig", &[STATUS]).required()],
-);
+
 
 /// There is no update: a create with another status replaces the subscription.
 pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
-    let subscription = SHAPE.conform(call.body(), world.seed)?;
+    let subscription = Form::of("MonitoringSubscription").conform(call.body(), world.seed)?;
     let distribution = call.object(world)?;
     if distribution.attached.monitoring.as_ref() == Some(&subscription) {
         let message = "A monitoring subscription already exists for the specified distribution.";

@@ -1,21 +1,18 @@
 //! VPC origins, Anycast IP lists and trust stores.
 
-use super::call::Call;
-use super::distribution::shape::{
-    HTTP_PORT, HTTPS_PORT, IP_ADDRESS_TYPE, PROTOCOL_POLICY, SSL_PROTOCOLS,
-};
-use super::kind::{
-    Deployment, IdForm, Kind, Progress, Quota, Tagging, View, Write, illegal_update,
-};
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::settings::{NETWORK_DEPLOY, STORE_PROVISION};
-use super::shape::{Field, choice, flag, group, identifier, integer, invalid, list, text};
-use super::{crud, distribution, writes};
+
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::{World, s3};
+use super::call::Call;
+use super::{crud, distribution, writes};
+use super::kind::{Deployment, IdForm, Kind, Progress, Quota, Tagging, View, Write, illegal_update};
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::settings::{NETWORK_DEPLOY, STORE_PROVISION};
+use super::shape::{Form, invalid};
+
 
 pub static VPC_ORIGIN: Kind = Kind {
     name: "cloudfront_vpc_origin",
@@ -33,17 +30,7 @@ pub static VPC_ORIGIN: Kind = Kind {
             distribution::list_user_ids,
         ),
     ],
-    shape: group(
-        "VpcOriginEndpointConfig",
-        &[
-            text("Name").required(),
-            text("Arn").required(),
-            HTTP_PORT,
-            HTTPS_PORT,
-            PROTOCOL_POLICY,
-            SSL_PROTOCOLS,
-        ],
-    ),
+    shape: Form::of("VpcOriginEndpointConfig"),
     named_at: &[("VpcOriginId", "Id")],
     tagging: Tagging::Tagged,
     quota: Quota::Fixed(25),
@@ -84,21 +71,7 @@ pub static ANYCAST_IP_LIST: Kind = Kind {
             distribution::list_users,
         ),
     ],
-    shape: group(
-        "AnycastIpListConfig",
-        &[
-            identifier("Name").at_most(64),
-            choice("IpCount", "3 21").required(),
-            IP_ADDRESS_TYPE.or("ipv4"),
-            list(
-                "IpamCidrConfigs",
-                &group(
-                    "IpamCidrConfig",
-                    &[text("Cidr").required(), text("IpamPoolArn").required()],
-                ),
-            ),
-        ],
-    ),
+    shape: Form("AnycastIpListConfig", "CreateAnycastIpListRequest"),
     named_at: &[("AnycastIpListId", "Id")],
     tagging: Tagging::Tagged,
     deployment: NETWORK,
@@ -151,15 +124,7 @@ pub static TRUST_STORE: Kind = Kind {
         ("DeleteTrustStore", crud::delete),
         ("ListDistributionsByTrustStore", distribution::list_users),
     ],
-    shape: group(
-        "TrustStoreSettings",
-        &[
-            text("Name").required().between(1, 64),
-            group("CaCertificatesBundleSource", &[BUNDLE]).required(),
-            flag(USE_OCSP),
-            integer("NumberOfCaCertificates"),
-        ],
-    ),
+    shape: Form("TrustStoreSettings", "CreateTrustStoreRequest"),
     also_known_by: &["Arn", "Name"],
     named_at: &[("TrustStoreId", "Id")],
     tagging: Tagging::Tagged,
@@ -190,16 +155,6 @@ const NETWORK: Deployment = Deployment::EachWrite(Progress {
     done: "Deployed",
 });
 const USE_OCSP: &str = "UseClientCertificateOCSPEndpoint";
-const BUNDLE: Field = group(
-    "CaCertificatesBundleS3Location",
-    &[
-        text("Bucket").required(),
-        text("Key").required(),
-        text("Region").required(),
-        text("Version"),
-    ],
-)
-.required();
 
 fn vpc_origin_rules(write: &mut Write) -> ApiResult<()> {
     let Some(old) = write.old else { return Ok(()) };

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::function::{self, Published};
-use super::invalidation::Invalidation;
-use super::keys::Keys;
-use super::kind::{Deployment, Kind, View};
-use super::tags;
 use crate::clock::Time;
 use crate::protocol::{Output, Xml};
 use crate::services::World;
+use super::tags;
+use super::function::{Published, self};
+use super::invalidation::Invalidation;
+use super::keys::Keys;
+use super::kind::{Deployment, Kind, View};
+
 
 #[derive(Clone)]
 pub struct Object {

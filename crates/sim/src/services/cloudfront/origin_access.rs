@@ -1,13 +1,15 @@
 //! Origin access controls, and the older origin access identities.
 
+
+use crate::error::ApiResult;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 use super::call::Call;
 use super::crud;
 use super::kind::{Errors, IdForm, Kind, View};
 use super::paging::{Listing, Paging};
-use super::shape::{choice, group, text};
-use crate::error::ApiResult;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
+use super::shape::Form;
+
 
 pub static CONTROL: Kind = Kind {
     name: "cloudfront_origin_access_control",
@@ -22,20 +24,7 @@ pub static CONTROL: Kind = Kind {
         ("UpdateOriginAccessControl", crud::update),
         ("DeleteOriginAccessControl", crud::delete),
     ],
-    shape: group(
-        "OriginAccessControlConfig",
-        &[
-            text("Name").required().between(1, 64),
-            text("Description").filled().at_most(256),
-            choice("SigningProtocol", "sigv4 sigv4a").required(),
-            choice("SigningBehavior", "never always no-override").required(),
-            choice(
-                "OriginAccessControlOriginType",
-                "s3 mediastore mediapackagev2 lambda",
-            )
-            .required(),
-        ],
-    ),
+    shape: Form::of("OriginAccessControlConfig"),
     named_at: &[("OriginAccessControlId", "Id")],
     errors: Errors {
         missing: "NoSuchOriginAccessControl",
@@ -71,13 +60,7 @@ pub static IDENTITY: Kind = Kind {
         ("UpdateCloudFrontOriginAccessIdentity", crud::update),
         ("DeleteCloudFrontOriginAccessIdentity", crud::delete),
     ],
-    shape: group(
-        "CloudFrontOriginAccessIdentityConfig",
-        &[
-            text("CallerReference").required(),
-            text("Comment").required().at_most(128),
-        ],
-    ),
+    shape: Form::of("CloudFrontOriginAccessIdentityConfig"),
     unique: &["CallerReference"],
     named_at: &[("OriginAccessIdentity", "Path")],
     errors: Errors {

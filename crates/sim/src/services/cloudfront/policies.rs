@@ -1,21 +1,23 @@
 //! Cache, origin request and response headers policies.
 
+
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::Xml;
+use super::{crud, managed_policies};
 use super::distribution::list_user_ids;
 use super::kind::{Errors, Kind, Quota, View, Write};
 use super::paging::{Listing, Paging};
 use super::settings::POLICY_QUOTA;
-use super::shape::{Field, choice, counted, decimal, flag, group, integer, invalid, text};
-use super::{crud, managed_policies};
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::Xml;
+use super::shape::{Form, invalid};
+
 
 /// The three kinds spell their elements and errors alike.
 macro_rules! policy {
-    ($one:literal, $many:literal, $path:literal, $in_use:expr, $fields:expr, $row:expr) => {
+    ($one:literal, $many:literal, $path:literal, $in_use:expr,  $row:expr) => {
         Kind {
             arn_type: $path,
 
-            shape: group(concat!($one, "Config"), $fields),
+            shape: Form::of(concat!($one, "Config")),
             named_at: &[(concat!($one, "Id"), "Id")],
             quota: Quota::Set(&POLICY_QUOTA),
             errors: Errors {
@@ -47,7 +49,6 @@ pub static CACHE_POLICY: Kind = policy!(
     Some(
         "The specified cache policy is currently associated with a cache behavior. Please disassociate the policy before deleting."
     ),
-    CACHE,
     Kind {
         name: "cloudfront_cache_policy",
         noun: "cache policy",
@@ -70,7 +71,6 @@ pub static ORIGIN_REQUEST_POLICY: Kind = policy!(
     "OriginRequestPolicies",
     "origin-request-policy",
     None,
-    ORIGIN_REQUEST,
     Kind {
         name: "cloudfront_origin_request_policy",
         noun: "origin request policy",
@@ -93,7 +93,6 @@ pub static RESPONSE_HEADERS_POLICY: Kind = policy!(
     "ResponseHeadersPolicies",
     "response-headers-policy",
     None,
-    RESPONSE_HEADERS,
     Kind {
         name: "cloudfront_response_headers_policy",
         noun: "response headers policy",
@@ -150,176 +149,12 @@ pub fn add_empty_items(cors: &mut Xml) {
     }
 }
 
-const COMMENT: Field = text("Comment").at_most(128);
-const NAME: Field = text("Name").required().between(1, 128);
-const OVERRIDE: Field = flag("Override").required();
-const HEADERS: Field = counted("Headers", &text("Name")).unordered();
-const COOKIES: Field = group(
-    "CookiesConfig",
-    &[
-        choice("CookieBehavior", "none whitelist allExcept all")
-            .required()
-            .or("none"),
-        counted("Cookies", &text("Name")).unordered(),
-    ],
-)
-.required()
-.filled();
-const QUERY_STRINGS: Field = group(
-    "QueryStringsConfig",
-    &[
-        choice("QueryStringBehavior", "none whitelist allExcept all")
-            .required()
-            .or("none"),
-        counted("QueryStrings", &text("Name")).unordered(),
-    ],
-)
-.required()
-.filled();
 
-const CACHE: &[Field] = &[
-    COMMENT,
-    NAME,
-    integer("DefaultTTL"),
-    integer("MaxTTL"),
-    integer("MinTTL").required(),
-    group(
-        CACHE_KEY,
-        &[
-            flag("EnableAcceptEncodingGzip").required().or("false"),
-            flag("EnableAcceptEncodingBrotli").or("false"),
-            group(
-                "HeadersConfig",
-                &[
-                    choice("HeaderBehavior", "none whitelist")
-                        .required()
-                        .or("none"),
-                    HEADERS,
-                ],
-            )
-            .required()
-            .filled(),
-            COOKIES,
-            QUERY_STRINGS,
-        ],
-    )
-    .filled(),
-];
 
-const ORIGIN_REQUEST: &[Field] = &[
-    COMMENT,
-    NAME,
-    group(
-        "HeadersConfig",
-        &[
-            choice(
-                "HeaderBehavior",
-                "none whitelist allViewer allViewerAndWhitelistCloudFront allExcept",
-            )
-            .required(),
-            HEADERS,
-        ],
-    )
-    .required(),
-    COOKIES,
-    QUERY_STRINGS,
-];
 
-const RESPONSE_HEADERS: &[Field] = &[
-    COMMENT,
-    NAME,
-    group("CorsConfig", CORS),
-    group("SecurityHeadersConfig", SECURITY),
-    group(
-        "ServerTimingHeadersConfig",
-        &[
-            flag("Enabled").required(),
-            decimal("SamplingRate").at_most(100),
-        ],
-    ),
-    counted(
-        "CustomHeadersConfig",
-        &group(
-            "ResponseHeadersPolicyCustomHeader",
-            &[
-                text("Header").required(),
-                text("Value").required(),
-                OVERRIDE,
-            ],
-        ),
-    ),
-    counted(
-        "RemoveHeadersConfig",
-        &group(
-            "ResponseHeadersPolicyRemoveHeader",
-            &[text("Header").required()],
-        ),
-    ),
-];
 
-const CORS: &[Field] = &[
-    counted("AccessControlAllowOrigins", &text("Origin")).required(),
-    counted("AccessControlAllowHeaders", &text("Header")).required(),
-    counted(
-        "AccessControlAllowMethods",
-        &choice("Method", "GET POST OPTIONS PUT DELETE PATCH HEAD ALL"),
-    )
-    .required(),
-    flag("AccessControlAllowCredentials").required(),
-    counted("AccessControlExposeHeaders", &text("Header")),
-    integer("AccessControlMaxAgeSec"),
-    flag("OriginOverride").required(),
-];
 
-const SECURITY: &[Field] = &[
-    group(
-        "XSSProtection",
-        &[
-            OVERRIDE,
-            flag("Protection").required(),
-            flag("ModeBlock"),
-            text("ReportUri"),
-        ],
-    ),
-    group(
-        "FrameOptions",
-        &[
-            OVERRIDE,
-            choice("FrameOption", "DENY SAMEORIGIN").required(),
-        ],
-    ),
-    group(
-        "ReferrerPolicy",
-        &[
-            OVERRIDE,
-            choice("ReferrerPolicy", REFERRER_POLICIES).required(),
-        ],
-    ),
-    group(
-        "ContentSecurityPolicy",
-        &[
-            OVERRIDE,
-            text("ContentSecurityPolicy")
-                .required()
-                .at_most(1783)
-                .else_error("TooLongCSPInResponseHeadersPolicy"),
-        ],
-    ),
-    group("ContentTypeOptions", &[OVERRIDE]),
-    group(
-        "StrictTransportSecurity",
-        &[
-            OVERRIDE,
-            flag("IncludeSubdomains"),
-            flag("Preload"),
-            integer("AccessControlMaxAgeSec").required(),
-        ],
-    ),
-];
 
-const REFERRER_POLICIES: &str =
-    "no-referrer no-referrer-when-downgrade origin origin-when-cross-origin
-    same-origin strict-origin strict-origin-when-cross-origin unsafe-url";
 
 fn cache_rules(write: &mut Write) -> ApiResult<()> {
     fill_in_ttls(write.config, "InvalidArgument")?;

@@ -1,14 +1,16 @@
 //! Real-time log configurations. They have no ETag, and are named in the body, not the path.
 
-use super::call::Call;
-use super::kind::{Errors, IdForm, Kind, View};
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::shape::{Field, choice, group, identifier, integer, list, text};
-use super::{crud, distribution, writes};
+
 use crate::error::ApiResult;
 use crate::protocol::Output;
 use crate::services::World;
+use super::call::Call;
+use super::{crud, distribution, writes};
+use super::kind::{Errors, IdForm, Kind, View, Write};
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::shape::{Form, invalid};
+
 
 pub static REALTIME_LOG_CONFIG: Kind = Kind {
     name: "cloudfront_realtime_log_config",
@@ -26,18 +28,7 @@ pub static REALTIME_LOG_CONFIG: Kind = Kind {
             distribution::list_users,
         ),
     ],
-    shape: group(
-        "RealtimeLogSettings",
-        &[
-            identifier("Name").at_most(64),
-            integer("SamplingRate").required().between(1, 100),
-            list("EndPoints", &ENDPOINT).required().between(1, 1),
-            list("Fields", &text("Field"))
-                .required()
-                .unordered()
-                .between(1, 100),
-        ],
-    ),
+    shape: Form("RealtimeLogSettings", "CreateRealtimeLogConfigRequest"),
     also_known_by: &["Arn"],
     named_at: &[("RealtimeLogConfigArn", "Arn")],
     errors: Errors {
@@ -53,22 +44,11 @@ pub static REALTIME_LOG_CONFIG: Kind = Kind {
         Paging::Uncounted,
         View("member", FIELDS),
     ),
-    rules: |write| write.forbid_change("Name"),
+    rules,
     ..Kind::PLAIN
 };
 
 const FIELDS: &str = "ARN Name SamplingRate EndPoints Fields";
-const ENDPOINT: Field = group(
-    "member",
-    &[
-        choice("StreamType", "Kinesis").required(),
-        group(
-            "KinesisStreamConfig",
-            &[text("RoleARN").required(), text("StreamARN").required()],
-        )
-        .required(),
-    ],
-);
 
 fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
     let config = crud::insert(world, call, call.body())?;
@@ -100,4 +80,12 @@ fn named(world: &World, call: &Call) -> ApiResult<Object> {
 
 fn show(world: &World, call: &Call, config: &Object) -> Output {
     Output::document(call.result().with(config.show(world, call.kind.view)))
+}
+
+fn rules(write: &mut Write) -> ApiResult<()> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+    match write.config.text("Name").chars().all(is_allowed) {
+        true => write.forbid_change("Name"),
+        false => Err(invalid("The parameter Name may hold only letters, digits, - and _.")),
+    }
 }

@@ -3,11 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use crate::error::{ApiError, ApiResult};
+use super::{crud, distribution};
 use super::kind::{Errors, IdForm, Kind, View, Write};
 use super::paging::{Listing, Paging};
-use super::shape::{group, invalid, list, text};
-use super::{crud, distribution};
-use crate::error::{ApiError, ApiResult};
+use super::shape::{Form, invalid};
+
 
 pub static PUBLIC_KEY: Kind = Kind {
     name: "cloudfront_public_key",
@@ -22,15 +23,7 @@ pub static PUBLIC_KEY: Kind = Kind {
         ("UpdatePublicKey", crud::update),
         ("DeletePublicKey", crud::delete),
     ],
-    shape: group(
-        "PublicKeyConfig",
-        &[
-            text("CallerReference").required(),
-            text("Name").required().between(1, 128),
-            text("EncodedKey").required(),
-            text("Comment").at_most(128),
-        ],
-    ),
+    shape: Form::of("PublicKeyConfig"),
     unique: &["CallerReference", "Name"],
     named_at: &[("PublicKey", "Id"), ("PublicKeyId", "Id")],
     errors: Errors {
@@ -63,18 +56,7 @@ pub static KEY_GROUP: Kind = Kind {
         ("DeleteKeyGroup", crud::delete),
         ("ListDistributionsByKeyGroup", distribution::list_user_ids),
     ],
-    shape: group(
-        "KeyGroupConfig",
-        &[
-            text("Name").required().between(1, 128),
-            list("Items", &text("PublicKey"))
-                .required()
-                .unordered()
-                .at_most(5)
-                .else_error("TooManyPublicKeysInKeyGroup"),
-            text("Comment").at_most(128),
-        ],
-    ),
+    shape: Form::of("KeyGroupConfig"),
     named_at: &[("KeyGroup", "Id")],
     errors: Errors {
         missing: "NoSuchResource",

@@ -1,16 +1,17 @@
 //! The tenants of multi-tenant distributions, and the connection groups that route to them.
 
-use super::call::Call;
-use super::distribution::shape::RESTRICTION_TYPE;
-use super::distribution::{self, DEPLOYMENT, DISTRIBUTION, domains};
-use super::kind::{IdForm, Kind, Quota, Tagging, View, Write};
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::shape::{Field, choice, flag, group, identifier, invalid, list, reference, text};
-use super::{crud, invalidation, writes};
+
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::World;
+use super::call::Call;
+use super::{crud, invalidation, writes};
+use super::distribution::{DEPLOYMENT, DISTRIBUTION, domains, self};
+use super::kind::{IdForm, Kind, Quota, Tagging, View, Write};
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::shape::{Form, invalid};
+
 
 pub static CONNECTION_GROUP: Kind = Kind {
     name: "cloudfront_connection_group",
@@ -25,10 +26,7 @@ pub static CONNECTION_GROUP: Kind = Kind {
         ("UpdateConnectionGroup", crud::patch),
         ("DeleteConnectionGroup", crud::delete),
     ],
-    shape: group(
-        "ConnectionGroupConfig",
-        &[text("Name").required().between(1, 128), flag("Ipv6Enabled").or("true"), reference("AnycastIpListId"), ENABLED],
-    ),
+    shape: Form("ConnectionGroupConfig", "CreateConnectionGroupRequest"),
     also_known_by: &["Arn", "Name"],
     named_at: &[("ConnectionGroupId", "Id")],
     tagging: Tagging::Tagged,
@@ -74,19 +72,7 @@ pub static TENANT: Kind = Kind {
         ("GetInvalidationForDistributionTenant", invalidation::get),
         ("ListInvalidationsForDistributionTenant", invalidation::list),
     ],
-    shape: group(
-        "DistributionTenantConfig",
-        &[
-            text("DistributionId").required().between(1, 64),
-            text("Name").required().between(3, 128),
-            list("Domains", &group("member", &[text("Domain").required()])).required().between(1, 100),
-            group("Customizations", CUSTOMIZATIONS),
-            list("Parameters", &group("member", &[identifier("Name").at_most(128), text("Value").required().between(1, 256)])),
-            reference("ConnectionGroupId"),
-            group("ManagedCertificateRequest", CERTIFICATE_REQUEST),
-            ENABLED,
-        ],
-    ),
+    shape: Form("DistributionTenantConfig", "CreateDistributionTenantRequest"),
     also_known_by: &["Arn", "Name"],
     tagging: Tagging::Tagged,
     quota: Quota::Fixed(10_000),
@@ -150,32 +136,6 @@ pub fn parameters<'a>(
 }
 
 const DEFAULT_GROUP: &str = "CreatedByCloudFront";
-const ENABLED: Field = flag("Enabled").or("true");
-const CUSTOMIZATIONS: &[Field] = &[
-    group(
-        "WebAcl",
-        &[
-            choice("Action", "override disable").required(),
-            reference("Arn"),
-        ],
-    ),
-    group("Certificate", &[text("Arn").required()]),
-    group(
-        "GeoRestrictions",
-        &[
-            RESTRICTION_TYPE,
-            list("Locations", &text("Location")).unordered(),
-        ],
-    ),
-];
-const CERTIFICATE_REQUEST: &[Field] = &[
-    choice("ValidationTokenHost", "cloudfront self-hosted").required(),
-    text("PrimaryDomainName"),
-    choice(
-        "CertificateTransparencyLoggingPreference",
-        "enabled disabled",
-    ),
-];
 
 fn tenant_rules(write: &mut Write) -> ApiResult<()> {
     write.forbid_change("Name")?;

@@ -5,27 +5,26 @@ mod behaviors;
 pub mod domains;
 mod lookups;
 mod rules;
-pub mod shape;
+
 pub mod staging;
 
 use std::collections::BTreeSet;
 
 pub use lookups::{list_user_ids, list_users};
 
-use super::call::{Call, Route};
-use super::kind::{
-    Deployment, Errors, IdForm, Kind, Progress, Quota, Tagging, View, illegal_update,
-};
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::settings::{DISABLE_LAG, DISTRIBUTION_DEPLOY, OMITTED_FIELDS, UPDATE_DEMANDS};
-use super::shape::Demand;
-use super::signing_keys::KEY_GROUP;
-use super::{crud, invalidation, monitoring, writes};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::{World, lambda};
+use super::call::{Call, Route};
+use super::{crud, invalidation, monitoring, writes};
+use super::kind::{Deployment, Errors, IdForm, Kind, Progress, Quota, Tagging, View, illegal_update};
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::settings::{DISABLE_LAG, DISTRIBUTION_DEPLOY, OMITTED_FIELDS, UPDATE_DEMANDS};
+use super::shape::{Demand, Form, lacking};
+use super::signing_keys::KEY_GROUP;
+
 
 pub static DISTRIBUTION: Kind = Kind {
     name: "cloudfront_distribution",
@@ -33,7 +32,7 @@ pub static DISTRIBUTION: Kind = Kind {
     arn_type: "distribution",
     id: IdForm::Short('E'),
     routes: ROUTES,
-    shape: shape::CONFIG,
+    shape: Form::of("DistributionConfig"),
     unique: &["CallerReference"],
     named_at: &[("DistributionId", "Id"), ("DnsName", "DomainName")],
     tagging: Tagging::Tagged,
@@ -158,8 +157,7 @@ fn update(world: &mut World, call: &Call) -> ApiResult<Output> {
         _ => Demand::Likely,
     };
     // A multi-tenant distribution has no use for many of the demanded fields.
-    if let Some(name) = shape::CONFIG
-        .lacking(&config, up_to)
+    if let Some(name) = lacking(DISTRIBUTION.shape.1, &config, up_to)
         .filter(|_| !is_multi_tenant(old.config()))
     {
         return Err(illegal_update(match name {

@@ -1,17 +1,17 @@
 //! Continuous deployment: staging distributions, and the policies that send them traffic.
 
-use super::DISTRIBUTION;
+
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Output;
 use crate::services::World;
+use crate::services::cloudfront::{State, crud, writes};
 use crate::services::cloudfront::call::{Call, check_etag};
 use crate::services::cloudfront::kind::{Errors, Kind, Quota, View, Write, illegal_update};
 use crate::services::cloudfront::object::Object;
 use crate::services::cloudfront::paging::{Listing, Paging};
-use crate::services::cloudfront::shape::{
-    Field, choice, counted, decimal, flag, group, integer, invalid, text,
-};
-use crate::services::cloudfront::{State, crud, writes};
+use crate::services::cloudfront::shape::{Form, invalid};
+use super::DISTRIBUTION;
+
 
 pub const ORIGIN_OR_REFERENCE: &str = "You cannot update Origin or CallerReference.";
 pub const POLICY_ID: &str = "ContinuousDeploymentPolicyId";
@@ -30,19 +30,7 @@ pub static DEPLOYMENT_POLICY: Kind = Kind {
         ("UpdateContinuousDeploymentPolicy", crud::update),
         ("DeleteContinuousDeploymentPolicy", crud::delete),
     ],
-    shape: group(
-        "ContinuousDeploymentPolicyConfig",
-        &[
-            counted(
-                "StagingDistributionDnsNames",
-                &text("DnsName").between(1, 255),
-            )
-            .required()
-            .between(1, 1),
-            flag("Enabled").required(),
-            group("TrafficConfig", TRAFFIC),
-        ],
-    ),
+    shape: Form::of("ContinuousDeploymentPolicyConfig"),
     unique: &["StagingDistributionDnsNames"],
     named_at: &[(POLICY_ID, "Id")],
     quota: Quota::Fixed(20),
@@ -160,26 +148,6 @@ pub fn promote(world: &mut World, call: &Call) -> ApiResult<Output> {
     Ok(primary.reply(world))
 }
 
-const TRAFFIC: &[Field] = &[
-    group(
-        "SingleWeightConfig",
-        &[
-            decimal("Weight").required(),
-            group(
-                "SessionStickinessConfig",
-                &[
-                    integer("IdleTTL").required().between(300, 3600),
-                    integer("MaximumTTL").required().between(300, 3600),
-                ],
-            ),
-        ],
-    ),
-    group(
-        "SingleHeaderConfig",
-        &[text("Header").required(), text("Value").required()],
-    ),
-    choice("Type", "SingleWeight SingleHeader").required(),
-];
 
 fn check_policy(write: &mut Write) -> ApiResult<()> {
     let named = write.named_at(&DISTRIBUTION, STAGING_NAME).ok().flatten();

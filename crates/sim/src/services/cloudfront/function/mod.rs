@@ -10,18 +10,19 @@ use stages::{describe, get_code, list, publish, status};
 pub use stages::{Published, etag};
 pub use trial::TEST;
 
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::runtime::js::{Program, Runtime};
+use crate::services::World;
 use super::call::Call;
+use super::{crud, distribution, writes};
 use super::key_value_store::KEY_VALUE_STORE;
 use super::kind::{Deployment, Errors, IdForm, Kind, Tagging, View, Write};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::settings::SYNTAX_CHECK;
-use super::shape::{Field, choice, counted, group, identifier, invalid, text};
-use super::{crud, distribution, writes};
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::runtime::js::{Program, Runtime};
-use crate::services::World;
+use super::shape::{Form, invalid};
+
 
 const MAX_CODE: usize = 10 * 1024;
 
@@ -39,14 +40,7 @@ pub static FUNCTION: Kind = Kind {
         ("PublishFunction", publish),
         ("DeleteFunction", crud::delete),
     ],
-    shape: group(
-        "Function",
-        &[
-            NAME,
-            group("FunctionConfig", CONFIG).required(),
-            text("FunctionCode").required(),
-        ],
-    ),
+    shape: Form("Function", "CreateFunctionRequest"),
     named_at: &[("FunctionARN", "Arn")],
     tagging: Tagging::Tagged,
     errors: Errors {
@@ -86,14 +80,7 @@ pub static CONNECTION_FUNCTION: Kind = Kind {
             distribution::list_users,
         ),
     ],
-    shape: group(
-        "ConnectionFunction",
-        &[
-            NAME,
-            group("ConnectionFunctionConfig", CONFIG).required(),
-            text("ConnectionFunctionCode").required(),
-        ],
-    ),
+    shape: Form("ConnectionFunction", "CreateConnectionFunctionRequest"),
     also_known_by: &["Arn", "Name"],
     named_at: &[("ConnectionFunctionAssociation/Id", "Id")],
     tagging: Tagging::Tagged,
@@ -128,17 +115,7 @@ pub fn program(world: &World, account: &str, config: &Xml) -> Program {
     }
 }
 
-const NAME: Field = identifier("Name").at_most(64);
 const STORE_ARN: &str = "KeyValueStoreAssociations/Items/KeyValueStoreAssociation/KeyValueStoreARN";
-const STORE: Field = group(
-    "KeyValueStoreAssociation",
-    &[text("KeyValueStoreARN").required().between(1, 85)],
-);
-const CONFIG: &[Field] = &[
-    text("Comment").required().at_most(128),
-    choice("Runtime", "cloudfront-js-1.0 cloudfront-js-2.0").required(),
-    counted("KeyValueStoreAssociations", &STORE).at_most(1),
-];
 const SUMMARY: View = View(
     "FunctionSummary",
     "Name Status FunctionConfig FunctionMetadata",
