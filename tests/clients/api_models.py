@@ -71,8 +71,7 @@ def table(service: str) -> str:
                 collect(reply, source, shapes)
             if service == "s3" and name in S3_ROOTS:
                 entry["root"] = S3_ROOTS[name]
-        if entry:
-            operations[name] = entry
+        operations[name] = entry
     head = {
         "protocol": protocol,
         "version": about["apiVersion"],

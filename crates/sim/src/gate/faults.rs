@@ -90,10 +90,12 @@ impl Fault {
             ));
         }
         if let Some(name) = &self.operation
-            && services.iter().all(|it| it.operation(name).is_none())
+            && services
+                .iter()
+                .all(|it| !it.model.operations.contains_key(name))
         {
             return Err(format!(
-                "no operation {name:?} is simulated. GET /_sim/calls shows the operations' names"
+                "there is no operation {name:?}. GET /_sim/calls shows the operations' names"
             ));
         }
         if self

@@ -87,6 +87,30 @@ async fn a_stale_read_shows_what_preceded_the_write() {
 }
 
 #[tokio::test]
+async fn a_stale_fault_hits_any_service_and_counts_only_if_it_changes_the_answer() {
+    let mut client = Client::start().await;
+    let stale = Fault::once(FaultKind::Stale, "GetObject");
+    client.sim.inject(stale);
+    let mut hit = Vec::new();
+    for (method, path, body, status, text) in [
+        ("GET", "/site/a", "", 404, "NoSuchBucket"),
+        ("PUT", "/site", "", 200, ""),
+        ("PUT", "/site/a", "one", 200, ""),
+        ("PUT", "/site/b", "", 200, ""),
+        ("GET", "/site/a", "", 200, "one"),
+        ("PUT", "/site/a", "two", 200, ""),
+        ("GET", "/site/a", "", 200, "one"),
+        ("GET", "/site/a", "", 200, "two"),
+    ] {
+        client.call(method, path, body).await.assert(status, text);
+        hit.extend((method == "GET").then(|| client.sim.calls().pop().unwrap().fault.is_some()));
+    }
+    assert_eq!(hit, [false, false, true, false]);
+    let rules = client.call("GET", "/_sim/faults", "").await;
+    rules.assert(200, r#""fired":1"#);
+}
+
+#[tokio::test]
 async fn a_bad_control_says_what_is_wanted_and_changes_nothing() {
     let mut client = Client::start().await;
     for (control, status, text) in [
@@ -95,6 +119,12 @@ async fn a_bad_control_says_what_is_wanted_and_changes_nothing() {
         ("settings?rate_limits=maybe", 400, "takes true or false"),
         ("faults?kind=flood", 400, "throttle"),
         ("faults?kind=deny&service=ec2", 400, "The services are"),
+        ("faults?kind=deny&operation=GetRoll", 400, "no operation"),
+        (
+            "faults?kind=deny&service=s3&operation=GetRole",
+            400,
+            "no operation",
+        ),
         ("reboot", 404, "the controls are"),
     ] {
         client

@@ -53,6 +53,32 @@ async fn bad_bodies_are_refused() {
         (DISTRIBUTIONS, "<a>".into(), 400, "Malformed"),
         (DISTRIBUTIONS, "<a>".repeat(100_000), 400, "nest more than"),
         (DISTRIBUTIONS, entities.into(), 400, "Malformed"),
+        (DISTRIBUTIONS, String::new(), 400, "MissingBody"),
+        (DISTRIBUTIONS, "<a/>".into(), 400, "MalformedXML"),
+        (
+            DISTRIBUTIONS,
+            "<a><Comment/><Comment/></a>".into(),
+            400,
+            "Unexpected element Comment",
+        ),
+        (
+            DISTRIBUTIONS,
+            "<a><Comment><b/></Comment></a>".into(),
+            400,
+            "Unexpected element b",
+        ),
+        (
+            "/site?delete",
+            "<a><Colour/></a>".into(),
+            400,
+            "field Colour",
+        ),
+        (
+            "/site?delete",
+            "<a><Object/></a>".into(),
+            400,
+            "MalformedXML",
+        ),
     ] {
         client.call("POST", path, body).await.assert(status, text);
     }

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::invalidation::Invalidation;
 use crate::api::Reply;
 use crate::clock::Time;
-use super::invalidation::Invalidation;
-
 
 const CAPACITY: usize = 64 << 20;
 /// What an entry costs besides its body, so that empty ones are bounded too.

@@ -2,15 +2,14 @@
 
 use serde_json::Value;
 
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Input, Output, Xml};
-use crate::services::{Handler, Operation, World};
 use super::distribution::DISTRIBUTION;
-use super::{function, resource_policy, tags};
 use super::kind::{KINDS, Kind};
 use super::object::Object;
 use super::shape::invalid;
-
+use super::{function, resource_policy, tags};
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Input, Output, Xml};
+use crate::services::{Handler, Operation, World};
 
 /// An operation's name, and what answers it.
 pub type Route = (&'static str, fn(&mut World, &Call) -> ApiResult<Output>);

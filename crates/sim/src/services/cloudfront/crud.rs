@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::error::ApiResult;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
 use super::object::Object;
 use super::paging::Listing;
 use super::settings::DELETE_LAG;
 use super::{tags, writes};
-
+use crate::error::ApiResult;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {
     let object = insert(world, call, call.body())?;

@@ -1,11 +1,9 @@
 //! Field-level encryption configurations and profiles. The edge does not encrypt.
 
-
 use super::crud;
 use super::kind::{Errors, IdForm, Kind, Quota, View};
 use super::paging::{Listing, Paging};
 use super::shape::Form;
-
 
 pub static CONFIG: Kind = Kind {
     name: "cloudfront_field_level_encryption_config",
@@ -84,4 +82,3 @@ pub static PROFILE: Kind = Kind {
     ),
     ..Kind::PLAIN
 };
-

@@ -3,17 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::call::Call;
+use super::paging::Paging;
+use super::settings::INVALIDATION;
+use super::shape::{Form, invalid};
 use crate::api::decode;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::rates::Rate;
 use crate::services::World;
-use super::call::Call;
-use super::paging::Paging;
-use super::settings::INVALIDATION;
-use super::shape::{Form, invalid};
-
 
 const MAX_PATHS: usize = 3000;
 

@@ -1,9 +1,5 @@
 //! Key value stores, as the control plane sees them.
 
-
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::Output;
-use crate::services::{World, s3};
 use super::call::Call;
 use super::crud;
 use super::keys::Keys;
@@ -11,7 +7,9 @@ use super::kind::{Deployment, Errors, Kind, Progress, Quota, Tagging, View};
 use super::paging::{Listing, Paging};
 use super::settings::STORE_PROVISION;
 use super::shape::{Form, invalid};
-
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::Output;
+use crate::services::{World, s3};
 
 pub static KEY_VALUE_STORE: Kind = Kind {
     name: "cloudfront_key_value_store",

@@ -8,15 +8,14 @@ use serde_json::{Value, json};
 
 pub use super::settings::STORE_ACCEPTS_SIGV4;
 
+use super::object::Object;
+use super::settings::{KEYS_CHANGE_STORE_ETAG, STORE_WRITE_CONFLICT};
+use super::writes;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, merge};
 use crate::runtime::js;
 use crate::services::World;
-use super::object::Object;
-use super::settings::{KEYS_CHANGE_STORE_ETAG, STORE_WRITE_CONFLICT};
-use super::writes;
-
 
 const MAX_KEY: usize = 512;
 const MAX_VALUE: usize = 1024;

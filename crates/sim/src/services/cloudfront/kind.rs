@@ -1,18 +1,19 @@
 //! What sets one type of object apart. Everything else is shared, in `crud`.
 
-
+use super::call::Route;
+use super::object::Object;
+use super::paging::{Listing, Paging};
+use super::shape::Form;
+use super::{
+    distribution, field_encryption, function, key_value_store, network, origin_access, policies,
+    realtime_log, signing_keys, tenancy,
+};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::ids::Ids;
 use crate::protocol::Xml;
 use crate::services::World;
 use crate::settings::Setting;
-use super::call::Route;
-use super::{distribution, field_encryption, function, key_value_store, network, origin_access, policies, realtime_log, signing_keys, tenancy};
-use super::object::Object;
-use super::paging::{Listing, Paging};
-use super::shape::Form;
-
 
 pub static KINDS: &[&Kind] = &[
     &distribution::DISTRIBUTION,

@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::clock::Time;
-use crate::protocol::Xml;
 use super::kind::Kind;
 use super::object::{Object, Version};
-use super::policies::{CACHE_KEY, CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY, SELECTIONS, add_empty_items};
-
+use super::policies::{
+    CACHE_KEY, CACHE_POLICY, ORIGIN_REQUEST_POLICY, RESPONSE_HEADERS_POLICY, SELECTIONS,
+    add_empty_items,
+};
+use crate::clock::Time;
+use crate::protocol::Xml;
 
 const OWNER: &str = "aws";
 const YEAR: u32 = 31_536_000;

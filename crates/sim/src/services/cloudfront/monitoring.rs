@@ -1,14 +1,11 @@
 //! A distribution's subscription to additional metrics.
 
-
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
 use super::object::Object;
 use super::shape::Form;
-
-
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 /// There is no update: a create with another status replaces the subscription.
 pub fn create(world: &mut World, call: &Call) -> ApiResult<Output> {

@@ -1,18 +1,18 @@
 //! VPC origins, Anycast IP lists and trust stores.
 
-
-use crate::api::Caller;
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::services::{World, s3};
 use super::call::Call;
-use super::{crud, distribution, writes};
-use super::kind::{Deployment, IdForm, Kind, Progress, Quota, Tagging, View, Write, illegal_update};
+use super::kind::{
+    Deployment, IdForm, Kind, Progress, Quota, Tagging, View, Write, illegal_update,
+};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::settings::{NETWORK_DEPLOY, STORE_PROVISION};
 use super::shape::{Form, invalid};
-
+use super::{crud, distribution, writes};
+use crate::api::Caller;
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::services::{World, s3};
 
 pub static VPC_ORIGIN: Kind = Kind {
     name: "cloudfront_vpc_origin",

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::clock::Time;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
-use super::tags;
-use super::function::{Published, self};
+use super::function::{self, Published};
 use super::invalidation::Invalidation;
 use super::keys::Keys;
 use super::kind::{Deployment, Kind, View};
-
+use super::tags;
+use crate::clock::Time;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 #[derive(Clone)]
 pub struct Object {

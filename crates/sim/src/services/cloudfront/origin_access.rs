@@ -1,15 +1,13 @@
 //! Origin access controls, and the older origin access identities.
 
-
-use crate::error::ApiResult;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
 use super::crud;
 use super::kind::{Errors, IdForm, Kind, View};
 use super::paging::{Listing, Paging};
 use super::shape::Form;
-
+use crate::error::ApiResult;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 pub static CONTROL: Kind = Kind {
     name: "cloudfront_origin_access_control",

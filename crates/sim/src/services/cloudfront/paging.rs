@@ -1,14 +1,12 @@
 //! Lists, a page at a time.
 
-
-use crate::error::ApiResult;
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
 use super::kind::View;
 use super::settings::PAGE_SIZE;
 use super::shape::invalid;
-
+use crate::error::ApiResult;
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 pub struct Listing {
     pub element: &'static str,

@@ -1,15 +1,13 @@
 //! Cache, origin request and response headers policies.
 
-
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::Xml;
-use super::{crud, managed_policies};
 use super::distribution::list_user_ids;
 use super::kind::{Errors, Kind, Quota, View, Write};
 use super::paging::{Listing, Paging};
 use super::settings::POLICY_QUOTA;
 use super::shape::{Form, invalid};
-
+use super::{crud, managed_policies};
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::Xml;
 
 /// The three kinds spell their elements and errors alike.
 macro_rules! policy {
@@ -148,13 +146,6 @@ pub fn add_empty_items(cors: &mut Xml) {
         }
     }
 }
-
-
-
-
-
-
-
 
 fn cache_rules(write: &mut Write) -> ApiResult<()> {
     fill_in_ttls(write.config, "InvalidArgument")?;

@@ -1,16 +1,14 @@
 //! Real-time log configurations. They have no ETag, and are named in the body, not the path.
 
-
-use crate::error::ApiResult;
-use crate::protocol::Output;
-use crate::services::World;
 use super::call::Call;
-use super::{crud, distribution, writes};
 use super::kind::{Errors, IdForm, Kind, View, Write};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::shape::{Form, invalid};
-
+use super::{crud, distribution, writes};
+use crate::error::ApiResult;
+use crate::protocol::Output;
+use crate::services::World;
 
 pub static REALTIME_LOG_CONFIG: Kind = Kind {
     name: "cloudfront_realtime_log_config",
@@ -86,6 +84,8 @@ fn rules(write: &mut Write) -> ApiResult<()> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
     match write.config.text("Name").chars().all(is_allowed) {
         true => write.forbid_change("Name"),
-        false => Err(invalid("The parameter Name may hold only letters, digits, - and _.")),
+        false => Err(invalid(
+            "The parameter Name may hold only letters, digits, - and _.",
+        )),
     }
 }

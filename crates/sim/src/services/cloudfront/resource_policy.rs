@@ -1,13 +1,11 @@
 //! Resource policies. They are stored and returned, and grant nothing.
 
-
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::Output;
-use crate::services::World;
 use super::call::Call;
 use super::object::Object;
 use super::shape::invalid;
-
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::Output;
+use crate::services::World;
 
 pub fn put(world: &mut World, call: &Call) -> ApiResult<Output> {
     let (arn, document) = (

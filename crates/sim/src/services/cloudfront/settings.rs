@@ -1,8 +1,6 @@
 //! CloudFront's rows of the table behind `--set`.
 
-
 use crate::settings::Setting;
-
 
 macro_rules! settings {
     ($($name:ident = $setting:expr;)*) => {

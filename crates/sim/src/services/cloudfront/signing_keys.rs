@@ -3,12 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::error::{ApiError, ApiResult};
-use super::{crud, distribution};
 use super::kind::{Errors, IdForm, Kind, View, Write};
 use super::paging::{Listing, Paging};
 use super::shape::{Form, invalid};
-
+use super::{crud, distribution};
+use crate::error::{ApiError, ApiResult};
 
 pub static PUBLIC_KEY: Kind = Kind {
     name: "cloudfront_public_key",

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::clock::Time;
 use super::invalidation::Underway;
 use super::kind::Kind;
 use super::managed_policies::MANAGED;
 use super::object::{Object, Version};
-
+use crate::clock::Time;
 
 /// Cloned before a write when reads lag, so large values belong behind an `Arc`.
 #[derive(Clone, Default)]

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
 use super::kind::Tagging;
 use super::object::Object;
 use super::shape::invalid;
-
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 const MAX_TAGS: usize = 50;
 

@@ -1,17 +1,15 @@
 //! The tenants of multi-tenant distributions, and the connection groups that route to them.
 
-
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::services::World;
 use super::call::Call;
-use super::{crud, invalidation, writes};
-use super::distribution::{DEPLOYMENT, DISTRIBUTION, domains, self};
+use super::distribution::{self, DEPLOYMENT, DISTRIBUTION, domains};
 use super::kind::{IdForm, Kind, Quota, Tagging, View, Write};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::shape::{Form, invalid};
-
+use super::{crud, invalidation, writes};
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::services::World;
 
 pub static CONNECTION_GROUP: Kind = Kind {
     name: "cloudfront_connection_group",

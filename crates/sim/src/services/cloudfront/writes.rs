@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::distribution::staging::DEPLOYMENT_POLICY;
+use super::kind::{Deployment, KINDS, Kind, Quota, Write, illegal_update};
+use super::object::{Object, Version};
+use super::settings::{DELETE_LAG, IN_USE_UNTIL, NOOP_UPDATE_DEPLOYS};
+use super::{function, managed_policies};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Xml;
 use crate::services::World;
-use super::distribution::staging::DEPLOYMENT_POLICY;
-use super::{function, managed_policies};
-use super::kind::{Deployment, KINDS, Kind, Quota, Write, illegal_update};
-use super::object::{Object, Version};
-use super::settings::{DELETE_LAG, IN_USE_UNTIL, NOOP_UPDATE_DEPLOYS};
-
 
 const MAX_USERS: usize = 100;
 

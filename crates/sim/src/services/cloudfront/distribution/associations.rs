@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use super::behaviors;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Xml;
-use crate::services::{World, iam, lambda};
 use crate::services::cloudfront::function::{CONNECTION_FUNCTION, FUNCTION};
 use crate::services::cloudfront::kind::Write;
-use crate::services::cloudfront::settings::{EDGE_UNRECORDED_RULES, EDGE_VIEWER_LIMITS, RECHECK_ASSOCIATIONS};
+use crate::services::cloudfront::settings::{
+    EDGE_UNRECORDED_RULES, EDGE_VIEWER_LIMITS, RECHECK_ASSOCIATIONS,
+};
 use crate::services::cloudfront::shape::invalid;
 use crate::services::lambda::edge::EdgeVersion;
-use super::behaviors;
-
+use crate::services::{World, iam, lambda};
 
 const MAX_FUNCTIONS: usize = 100;
 

@@ -7,7 +7,6 @@ use crate::protocol::Xml;
 use crate::services::cloudfront::policies::fill_in_ttls;
 use crate::services::cloudfront::shape::invalid;
 
-
 pub fn check(config: &mut Xml) -> ApiResult<()> {
     let mut patterns = BTreeSet::new();
     if !config

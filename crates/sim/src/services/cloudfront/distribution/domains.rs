@@ -1,6 +1,6 @@
 //! Distributions' aliases and tenants' domains, each of which has one holder across all accounts.
 
-
+use super::DISTRIBUTION;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::World;
@@ -12,8 +12,6 @@ use crate::services::cloudfront::settings::ALIAS_DNS_CONFLICT;
 use crate::services::cloudfront::shape::invalid;
 use crate::services::cloudfront::tenancy::TENANT;
 use crate::services::cloudfront::writes;
-use super::DISTRIBUTION;
-
 
 /// The domains in a distribution's or a tenant's configuration.
 pub fn of(config: &Xml) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 //! The `ListDistributionsBy…` operations.
 
-
+use super::DISTRIBUTION;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::World;
@@ -8,8 +8,6 @@ use crate::services::cloudfront::call::Call;
 use crate::services::cloudfront::crud;
 use crate::services::cloudfront::object::Object;
 use crate::services::cloudfront::paging::Paging;
-use super::DISTRIBUTION;
-
 
 /// Summaries of the distributions that use an object of the route's kind.
 pub fn list_users(world: &mut World, call: &Call) -> ApiResult<Output> {

@@ -12,19 +12,20 @@ use std::collections::BTreeSet;
 
 pub use lookups::{list_user_ids, list_users};
 
-use crate::clock::Time;
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::services::{World, lambda};
 use super::call::{Call, Route};
-use super::{crud, invalidation, monitoring, writes};
-use super::kind::{Deployment, Errors, IdForm, Kind, Progress, Quota, Tagging, View, illegal_update};
+use super::kind::{
+    Deployment, Errors, IdForm, Kind, Progress, Quota, Tagging, View, illegal_update,
+};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::settings::{DISABLE_LAG, DISTRIBUTION_DEPLOY, OMITTED_FIELDS, UPDATE_DEMANDS};
 use super::shape::{Demand, Form, lacking};
 use super::signing_keys::KEY_GROUP;
-
+use super::{crud, invalidation, monitoring, writes};
+use crate::clock::Time;
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::services::{World, lambda};
 
 pub static DISTRIBUTION: Kind = Kind {
     name: "cloudfront_distribution",
@@ -157,8 +158,8 @@ fn update(world: &mut World, call: &Call) -> ApiResult<Output> {
         _ => Demand::Likely,
     };
     // A multi-tenant distribution has no use for many of the demanded fields.
-    if let Some(name) = lacking(DISTRIBUTION.shape.1, &config, up_to)
-        .filter(|_| !is_multi_tenant(old.config()))
+    if let Some(name) =
+        lacking(DISTRIBUTION.shape.1, &config, up_to).filter(|_| !is_multi_tenant(old.config()))
     {
         return Err(illegal_update(match name {
             "OriginReadTimeout" | "OriginKeepaliveTimeout" => {

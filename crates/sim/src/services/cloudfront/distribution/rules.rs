@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::{associations, behaviors, domains, is_forbidden_header, is_multi_tenant, staging};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Xml;
 use crate::services::cloudfront::kind::{Write, illegal_update};
 use crate::services::cloudfront::network::VPC_ORIGIN;
 use crate::services::cloudfront::settings::CERTIFICATE_PROPAGATION;
 use crate::services::cloudfront::shape::invalid;
-use super::{associations, behaviors, domains, is_forbidden_header, is_multi_tenant, staging};
-
 
 pub fn check(write: &mut Write) -> ApiResult<()> {
     if write.changes("CallerReference") {
@@ -30,7 +29,6 @@ pub fn check(write: &mut Write) -> ApiResult<()> {
 }
 
 fn origins(config: &mut Xml) -> ApiResult<()> {
-    
     config
         .items_mut("Origins")
         .iter_mut()

@@ -1,17 +1,15 @@
 //! Continuous deployment: staging distributions, and the policies that send them traffic.
 
-
+use super::DISTRIBUTION;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Output;
 use crate::services::World;
-use crate::services::cloudfront::{State, crud, writes};
 use crate::services::cloudfront::call::{Call, check_etag};
 use crate::services::cloudfront::kind::{Errors, Kind, Quota, View, Write, illegal_update};
 use crate::services::cloudfront::object::Object;
 use crate::services::cloudfront::paging::{Listing, Paging};
 use crate::services::cloudfront::shape::{Form, invalid};
-use super::DISTRIBUTION;
-
+use crate::services::cloudfront::{State, crud, writes};
 
 pub const ORIGIN_OR_REFERENCE: &str = "You cannot update Origin or CallerReference.";
 pub const POLICY_ID: &str = "ContinuousDeploymentPolicyId";
@@ -147,7 +145,6 @@ pub fn promote(world: &mut World, call: &Call) -> ApiResult<Output> {
     writes::amend(world, &policy, |config| config.set("Enabled", false));
     Ok(primary.reply(world))
 }
-
 
 fn check_policy(write: &mut Write) -> ApiResult<()> {
     let named = write.named_at(&DISTRIBUTION, STAGING_NAME).ok().flatten();

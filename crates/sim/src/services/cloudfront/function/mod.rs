@@ -10,19 +10,18 @@ use stages::{describe, get_code, list, publish, status};
 pub use stages::{Published, etag};
 pub use trial::TEST;
 
-use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Output, Xml};
-use crate::runtime::js::{Program, Runtime};
-use crate::services::World;
 use super::call::Call;
-use super::{crud, distribution, writes};
 use super::key_value_store::KEY_VALUE_STORE;
 use super::kind::{Deployment, Errors, IdForm, Kind, Tagging, View, Write};
 use super::object::Object;
 use super::paging::{Listing, Paging};
 use super::settings::SYNTAX_CHECK;
 use super::shape::{Form, invalid};
-
+use super::{crud, distribution, writes};
+use crate::error::{ApiError, ApiResult};
+use crate::protocol::{Output, Xml};
+use crate::runtime::js::{Program, Runtime};
+use crate::services::World;
 
 const MAX_CODE: usize = 10 * 1024;
 

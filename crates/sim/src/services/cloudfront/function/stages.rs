@@ -3,17 +3,19 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::{check_syntax, code_bytes, program};
 use crate::clock::Time;
 use crate::error::ApiResult;
 use crate::protocol::{Output, Xml};
 use crate::services::World;
 use crate::services::cloudfront::call::Call;
-use crate::services::cloudfront::{crud, writes};
 use crate::services::cloudfront::object::{Object, Version};
-use crate::services::cloudfront::settings::{DISTRIBUTION_DEPLOY, FUNCTION_PUBLISH, FUNCTION_STATUS_LAG, LIVE_ETAG, PUBLISH_REDEPLOYS, SYNTAX_CHECK, UPDATE_UNPUBLISHES};
+use crate::services::cloudfront::settings::{
+    DISTRIBUTION_DEPLOY, FUNCTION_PUBLISH, FUNCTION_STATUS_LAG, LIVE_ETAG, PUBLISH_REDEPLOYS,
+    SYNTAX_CHECK, UPDATE_UNPUBLISHES,
+};
 use crate::services::cloudfront::shape::invalid;
-use super::{check_syntax, code_bytes, program};
-
+use crate::services::cloudfront::{crud, writes};
 
 /// The LIVE stage.
 #[derive(Clone)]

@@ -7,14 +7,13 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
+use super::stages::staged;
+use super::{FUNCTION, SUMMARY, program};
 use crate::error::ApiResult;
 use crate::protocol::{Input, Output, Xml};
-use crate::services::{Handler, Operation, Shared};
 use crate::services::cloudfront::call::{Call, check_etag};
 use crate::services::cloudfront::shape::invalid;
-use super::{FUNCTION, SUMMARY, program};
-use super::stages::staged;
-
+use crate::services::{Handler, Operation, Shared};
 
 const MAX_EVENT: usize = 40 * 1024;
 

@@ -106,12 +106,23 @@ fn conform(shape_name: &str, own: &[Note], mut given: Xml, seed: u64) -> ApiResu
     let list = shape.field("Quantity").and(shape.field("Items"));
     if let Some(list) = list {
         let items = given.take("Items").unwrap_or_default().renamed(&given.name);
-        if given.take("Quantity").unwrap_or_default().text.trim().parse() != Ok(items.children.len()) {
+        if given
+            .take("Quantity")
+            .unwrap_or_default()
+            .text
+            .trim()
+            .parse()
+            != Ok(items.children.len())
+        {
             let name = &given.name;
-            let message = format!("The value of Quantity and the size of Items don't match in {name}.");
+            let message =
+                format!("The value of Quantity and the size of Items don't match in {name}.");
             return Err(ApiError::new(400, "InconsistentQuantities", message));
         }
-        element = Xml::counted(&given.name, conform(&list.shape, own, items, seed)?.children);
+        element = Xml::counted(
+            &given.name,
+            conform(&list.shape, own, items, seed)?.children,
+        );
     }
     for member in &shape.members {
         let (name, notes) = (&member.name, notes(shape_name, &member.name));
@@ -132,7 +143,11 @@ fn default(name: &str, shape: &str, notes: &[Note]) -> Option<Xml> {
         _ => None,
     })?;
     Some(match model().shape(shape).field("Items") {
-        Some(list) => Xml::texts(name, model().shape(&list.shape).item(), text.split_whitespace()),
+        Some(list) => Xml::texts(
+            name,
+            model().shape(&list.shape).item(),
+            text.split_whitespace(),
+        ),
         None => Xml::leaf(name, text),
     })
 }
@@ -152,8 +167,11 @@ fn scalar(kind: Kind, notes: &[Note], given: &Xml) -> ApiResult<String> {
     match kind {
         Kind::Boolean => Ok(trimmed.to_lowercase()),
         Kind::Integer => check_bounds(name, notes, number, "as its value").map(|()| trimmed.into()),
-        Kind::Double => check_bounds(name, notes, number, "as its value").map(|()| number.to_string()),
-        _ => check_bounds(name, notes, given.text.chars().count() as f64, "characters").map(|()| given.text.clone()),
+        Kind::Double => {
+            check_bounds(name, notes, number, "as its value").map(|()| number.to_string())
+        }
+        _ => check_bounds(name, notes, given.text.chars().count() as f64, "characters")
+            .map(|()| given.text.clone()),
     }
 }
 

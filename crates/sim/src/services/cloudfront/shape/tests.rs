@@ -38,6 +38,9 @@ fn an_unordered_list_follows_the_seed_and_not_the_request() {
 
 #[test]
 fn an_update_demands_only_what_is_sure_enough() {
-    assert_eq!(lacking("Origin", &origin(""), Demand::Likely), Some("OriginPath"));
+    assert_eq!(
+        lacking("Origin", &origin(""), Demand::Likely),
+        Some("OriginPath")
+    );
     assert_eq!(lacking("Origin", &origin(""), Demand::Recorded), None);
 }
