@@ -16,6 +16,7 @@ mod harness;
 mod install;
 mod lambda;
 mod overlay;
+mod ownership;
 mod provider_block;
 mod stories;
 mod surroundings;

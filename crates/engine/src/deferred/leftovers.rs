@@ -67,21 +67,14 @@ impl Leftovers {
 
     /// For a plan that changes or deletes the object.
     pub fn announce(cx: &Context) {
-        let line = |each: &Owed| {
-            Some(format!(
-                "- {} \"{}\"",
-                Kinds::of(&each.key)?.noun,
-                each.name
-            ))
-        };
-        let lines = Vec::from_iter(Self::due(cx).iter().filter_map(line));
-        if !lines.is_empty() {
-            let detail = format!(
-                "This resource let go of these earlier, and they are marked for deletion:\n{}\n\n\
-                 Each goes if AWS allows, unless this stack holds it again. To keep one, run `awsedge keep` with its name.",
-                lines.join("\n")
+        // The CLI shows only the first of the warnings that share a summary.
+        for Owed { key, name, .. } in Self::due(cx) {
+            let noun = Kinds::of(&key).map_or("object", |kind| kind.noun);
+            cx.warn(
+                format!("The apply also deletes the {noun} \"{name}\""),
+                "It is marked for deletion, and this resource has let go of it. It goes if AWS allows, unless \
+                 this stack holds it again. To keep it, run `awsedge keep` with its name.",
             );
-            cx.warn("The apply also finishes deferred deletes", detail);
         }
     }
 

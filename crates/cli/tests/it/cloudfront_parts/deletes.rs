@@ -107,6 +107,31 @@ fn a_store_and_a_key_go_once_the_update_of_what_held_them_lets_go() {
 }
 
 #[test]
+fn going_back_after_a_failed_rename_works() {
+    let cloud = Cloud::start();
+    let stack = cloud.stack();
+    let uses = format!("{USE_CACHE_POLICY}{HEADERS_ASSOCIATION}");
+    let old = headers_function("one", "") + &cache_policy("") + &site_with(&uses, "");
+    let new = old
+        .replace(r#"= "headers""#, r#"= "new""#)
+        .replace(r#"= "short""#, r#"= "new""#);
+    stack.apply(&old);
+    cloud.inject("kind=deny&operation=UpdateDistribution");
+    stack.apply_fails(&new);
+    stack.apply(&old);
+    assert_eq!((held(&cloud).len(), marks(&cloud)), (3, 0));
+    assert_eq!(served_mark(&stack), "one");
+
+    stack.apply_fails(&new);
+    cloud.clear_faults();
+    stack
+        .plan(&new)
+        .says(r#"also deletes the cache policy "short""#);
+    stack.apply(&new);
+    assert_eq!((held(&cloud).len(), marks(&cloud)), (3, 0));
+}
+
+#[test]
 fn another_teams_distribution_keeps_what_it_uses() {
     let cloud = Cloud::start();
     let (ours, theirs) = (cloud.stack(), cloud.stack());
@@ -123,23 +148,25 @@ fn another_teams_distribution_keeps_what_it_uses() {
     assert_eq!(served_mark(&theirs), "one");
 
     theirs.destroy();
+    assert_eq!(marks(&cloud), 2);
+    cloud.sweep();
     cloud.assert_empty();
 }
 
 #[test]
 fn a_later_apply_finds_a_mark_without_asking_each_function() {
     let cloud = Cloud::start();
-    let (ours, mut theirs) = (cloud.stack(), cloud.stack());
+    let (mut ours, theirs) = (cloud.stack(), cloud.stack());
     let many =
         headers_function("one", "count = 8").replace(r#"= "headers""#, r#"= "f${count.index}""#);
     cloud.stack().apply(&many);
     lend(&ours, &theirs);
     ours.destroy();
-    theirs.set_env("AWSEDGE_SWEEP_ON_APPLY", "false");
     theirs.destroy();
     assert_eq!(marks(&cloud), 2);
 
     cloud.clear_calls();
+    ours.set_env("AWSEDGE_SWEEP_ON_APPLY", "true");
     ours.apply(r#"resource "aws_cloudfront_origin_access_identity" "any" {}"#)
         .says(r#"CloudFront Function "headers""#);
     assert_eq!(marks(&cloud), 0);
@@ -156,6 +183,15 @@ fn importing_a_marked_object_keeps_it() {
 
     ours.import(HEADERS, "headers");
     ours.import(POLICY, &policy_id);
+    assert!(!ours.state(POLICY).to_string().contains(MARK));
+    for lookup in [
+        r#"data "aws_cloudfront_cache_policy" "it" { name = "short" }"#,
+        "data \"aws_cloudfront_function\" \"it\" {\n name = \"headers\"\n stage = \"LIVE\"\n }",
+    ] {
+        let reader = cloud.stack();
+        reader.apply(lookup).says("reads an object that is marked");
+        assert!(!reader.state_file().to_string().contains(MARK));
+    }
     assert_eq!(
         ours.planned(&[]).changes(),
         [format!("update {POLICY}"), format!("update {HEADERS}")]

@@ -36,7 +36,8 @@ fn a_mark_that_cannot_be_written_fails_the_delete_and_keeps_the_state() {
     stack
         .apply_fails(&role())
         .says("lambda:TagResource")
-        .says("could not be marked");
+        .says("could not be marked")
+        .says(r#""Resource":"arn:aws:lambda:us-east-1:123456789012:function:edge""#);
     assert!(stack.addresses().contains(&FUNCTION.to_owned()));
 }
 
@@ -130,8 +131,7 @@ fn a_revival_that_cannot_work_leaves_the_mark() {
 #[test]
 fn a_delete_that_was_already_on_its_way_does_not_cost_the_revived_function() {
     let cloud = Cloud::start();
-    let mut stack = with_marked_function(&cloud);
-    stack.set_env("AWSEDGE_SWEEP_ON_APPLY", "false");
+    let stack = with_marked_function(&cloud);
     cloud.drain_replicas();
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -162,15 +162,9 @@ fn a_marked_function_in_state_plans_the_removal_of_its_mark() {
     stack.write("main.tf", role() + &function("edge", "v1.zip", ""));
     stack.import(FUNCTION, "edge");
     cloud.clear_calls();
-    assert!(
-        stack
-            .planned(&[])
-            .explain_changes()
-            .join("\n")
-            .contains("awsedge:delete")
-    );
+    assert_eq!(stack.planned(&[]).changes(), [format!("update {FUNCTION}")]);
     assert_eq!(cloud.writes(), [""; 0]);
-    stack.apply_again().says("AWSEDGE_SWEEP_ON_APPLY=false");
+    stack.apply_again().says("takes the mark off");
     cloud.drain_replicas();
     cloud.sweep();
     assert!(!is_marked(&cloud, "edge"));

@@ -20,6 +20,8 @@ fn the_command_says_what_is_marked_and_what_holds_it() {
         .says("waiting")
         .says("\"edge\"")
         .says("replicas remain");
+    let dry_run = cloud.awsedge(&["sweep", "--dry-run"]).ok();
+    assert_eq!(dry_run.text(), cloud.sweep().text());
 
     cloud.drain_replicas();
     cloud.clear_calls();
@@ -84,16 +86,15 @@ fn a_copied_mark_marks_nothing() {
 }
 
 #[test]
-fn a_later_apply_finishes_it_unless_told_not_to() {
+fn an_apply_sweeps_the_account_only_when_told_to() {
     let cloud = Cloud::start();
     let mut stack = with_marked_function(&cloud);
     cloud.drain_replicas();
     let other =
         |timeout: u32| role() + &function("other", "v1.zip", &format!("timeout = {timeout}"));
 
-    stack.set_env("AWSEDGE_SWEEP_ON_APPLY", "false");
     stack.apply(&other(1));
-    stack.unset_env("AWSEDGE_SWEEP_ON_APPLY");
+    stack.set_env("AWSEDGE_SWEEP_ON_APPLY", "true");
     stack.plan(&other(2));
     assert_eq!(cloud.functions(), ["edge", "other"]);
 
@@ -120,13 +121,13 @@ fn a_sweep_never_acts_on_a_mark_that_it_read_too_long_ago() {
     with_marked_function(&cloud);
     cloud.drain_replicas();
     cloud.clear_calls();
-    // The second read is the one that a delete would follow.
-    cloud.inject("kind=slow&operation=GetFunction&nth=2&seconds=4");
+    // The third read is the one that a delete would follow.
+    cloud.inject("kind=slow&operation=GetFunction&nth=3&seconds=4");
     let arn = "arn:aws:lambda:us-east-1:123456789012:function:edge";
     thread::scope(|scope| {
         scope.spawn(|| cloud.sweep());
         eventually("the sweep has read the mark", || {
-            has_called(&cloud, "GetFunction", 2)
+            has_called(&cloud, "GetFunction", 3)
         });
         aws::call(
             aws::lambda(&cloud)
@@ -172,6 +173,13 @@ fn a_schedule_finishes_the_last_destroy_and_spares_a_revived_function() {
     assert_eq!(cloud.functions(), [""; 0]);
     cloud.advance(14 * 86_400);
     assert_eq!(schedules(), 0);
+
+    stack.apply(&config);
+    stack.destroy();
+    cloud.awsedge(&["keep", "ed*"]).failed().says("--dry-run");
+    assert_eq!(schedules(), 1);
+    cloud.awsedge(&["keep", "edge"]).ok().says("kept");
+    assert_eq!((schedules(), is_marked(&cloud, "edge")), (0, false));
 }
 
 #[test]

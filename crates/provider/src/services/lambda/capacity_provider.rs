@@ -243,6 +243,16 @@ impl Deferrable for CapacityProvider {
         cx.call(|| request.clone().send()).await.map(drop)
     }
 
+    async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
+        let request = cx.lambda().list_function_versions_by_capacity_provider();
+        let request = request.capacity_provider_name(&remote.name);
+        Ok(!cx
+            .call(|| request.clone().send())
+            .await?
+            .function_versions()
+            .is_empty())
+    }
+
     async fn users(_remote: &Remote, _cx: &Context) -> Result<Vec<String>> {
         Ok(Vec::new())
     }

@@ -174,6 +174,16 @@ impl Deferrable for CodeSigning {
         cx.call(|| request.clone().send()).await.map(drop)
     }
 
+    async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
+        let request = cx.lambda().list_functions_by_code_signing_config();
+        let request = request.code_signing_config_arn(&remote.arn);
+        Ok(!cx
+            .call(|| request.clone().send())
+            .await?
+            .function_arns()
+            .is_empty())
+    }
+
     async fn users(_remote: &Remote, _cx: &Context) -> Result<Vec<String>> {
         Ok(Vec::new())
     }

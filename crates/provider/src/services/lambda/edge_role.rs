@@ -1,5 +1,6 @@
 //! Which roles Lambda@Edge still runs as. AWS would let such a role go, and viewers would get 503s.
 
+use aws_sdk_lambda::types::{FunctionConfiguration, FunctionVersion};
 use engine::arn::Arn;
 use engine::deferred::{self, Remote};
 use engine::mark::MARK_TAG;
@@ -9,6 +10,9 @@ use super::{EDGE_REGION, Function};
 use crate::services::cloudfront::usage;
 use crate::services::prelude::*;
 use crate::services::tagging;
+
+/// With more versions than this to ask about, a listing takes fewer calls.
+const FEW: usize = 10;
 
 /// The ids of the distributions that use a version which runs as this role.
 pub async fn users(role_arn: &str, cx: &Context) -> Result<Vec<String>> {
@@ -67,6 +71,17 @@ async fn running_as<'a>(
     functions: BTreeSet<&'a String>,
     cx: &Context,
 ) -> Result<Vec<&'a String>> {
+    if functions.len() > FEW
+        && let Some(versions) = versions(None, cx).await.permitted()?
+    {
+        let running = versions.iter().filter(|each| each.role() == Some(role_arn));
+        let arns = running.filter_map(|each| each.function_arn());
+        let arns = BTreeSet::from_iter(arns.map(|arn| arn.trim_end_matches(":$LATEST")));
+        return Ok(functions
+            .into_iter()
+            .filter(|each| arns.contains(each.as_str()))
+            .collect());
+    }
     let (mut found, mut denial) = (Vec::new(), None);
     for function in functions {
         match runs_as(function, role_arn, cx).await {
@@ -75,6 +90,24 @@ async fn running_as<'a>(
         }
     }
     denial.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+}
+
+/// The versions in Lambda@Edge's region, or with `master_region` the replicas there.
+pub async fn versions(
+    master_region: Option<&str>,
+    cx: &Context,
+) -> Result<Vec<FunctionConfiguration>> {
+    let cx = &cx.in_region(EDGE_REGION);
+    let request = &(cx.lambda().list_functions())
+        .function_version(FunctionVersion::All)
+        .set_master_region(master_region.map(str::to_owned));
+    let page = |marker: Option<String>| async move {
+        let reply = cx
+            .call(|| request.clone().set_marker(marker.clone()).send())
+            .await?;
+        Ok((reply.functions.unwrap_or_default(), reply.next_marker))
+    };
+    cx.pages(page).await
 }
 
 async fn runs_as(function: &str, role_arn: &str, cx: &Context) -> Result<bool> {

@@ -144,9 +144,20 @@ pub async fn deploy<F: Staged>(
         // Any write may set the status back to UNPUBLISHED, so it is published even if LIVE has this code.
         let is_live = is_drafted
             && draft.status != "UNPUBLISHED"
-            && live.is_some_and(|live| live.definition.digest() == wanted.digest());
+            && live
+                .as_ref()
+                .is_some_and(|live| live.definition.digest() == wanted.digest());
         if goal == Goal::Drafted || is_live {
             return Ok((draft, None));
+        }
+        let served = live
+            .as_ref()
+            .and_then(|live| live.definition.stores.first());
+        if let Some((old, new)) = served
+            .zip(wanted.stores.first())
+            .filter(|(old, new)| old != new)
+        {
+            crate::services::cloudfront::store::until_filled(old, new, cx).await;
         }
         let published = F::publish(&draft, cx).await?;
         Ok((draft, Some(published)))

@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use aws_sdk_cloudfrontkeyvaluestore::types as aws;
 use tokio::time::Instant;
@@ -12,6 +13,8 @@ use crate::services::prelude::*;
 
 /// The most keys in one write, and in one page.
 pub const MOST_KEYS: usize = 50;
+/// A store that has had no write for this long is not being filled.
+const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Change {
@@ -58,6 +61,27 @@ pub async fn list(arn: &str, cx: &Context) -> Result<BTreeMap<String, String>> {
         .into_iter()
         .map(|item| (item.key, item.value))
         .collect())
+}
+
+/// Before a function moves between stores. Core writes the new one's keys side by side with the function,
+/// so this waits until it holds as much as the old one, or the writes have stopped.
+pub async fn until_filled(old: &str, new: &str, cx: &Context) {
+    let wait = async {
+        let (_, wanted) = describe(old, cx).await?;
+        let (mut seen, mut since) = (String::new(), Instant::now());
+        while since.elapsed() < QUIET && Instant::now() < cx.deadline() {
+            let (etag, size) = describe(new, cx).await?;
+            if size >= wanted {
+                break;
+            } else if etag != seen {
+                (seen, since) = (etag, Instant::now());
+            }
+            cx.sleep(QUIET / 10, "the new store's keys").await?;
+        }
+        Ok::<_, Error>(())
+    };
+    // Credentials that cannot read the keys do not write them either.
+    _ = wait.await;
 }
 
 pub async fn clear(arn: &str, cx: &Context) -> Result {

@@ -7,6 +7,7 @@ mod keys_exclusive;
 use aws_sdk_cloudfront::types as aws;
 use futures_util::TryFutureExt;
 
+pub use data_plane::until_filled;
 pub use key::Key;
 pub use keys_exclusive::KeysExclusive;
 

@@ -126,14 +126,9 @@ impl Deferrable for Function {
     }
 
     async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
-        let cx = &cx.in_region(EDGE_REGION);
-        let page = |marker| async move {
-            let request = (cx.lambda().list_functions()).master_region(EDGE_REGION);
-            let request = request.function_version("ALL".into()).set_marker(marker);
-            let reply = cx.call(|| request.clone().send()).await?;
-            Ok((reply.functions.unwrap_or_default(), reply.next_marker))
-        };
-        let replicas = cx.recent("replicas", cx.pages(page)).await?;
+        let replicas = cx
+            .recent("replicas", edge_role::versions(Some(EDGE_REGION), cx))
+            .await?;
         let mut masters = replicas.iter().filter_map(|each| each.master_arn());
         Ok(masters.any(|arn| FunctionRef::parse(arn).unqualified == remote.arn))
     }
