@@ -79,15 +79,16 @@ impl Leftovers {
     }
 
     /// Before an update or a delete, so that one which fails still knows. Gives the deletes to finish after it.
-    pub fn begin(releasing: BTreeSet<Key>, cx: &Context) -> Option<Vec<Owed>> {
+    pub fn begin(before: &BTreeSet<Key>, after: &BTreeSet<Key>, cx: &Context) -> Option<Vec<Owed>> {
         let due = Self::due(cx);
         let mut known = cx.note(LEFTOVERS).unwrap_or_default();
         // A run that was cut short may have let go of more than state shows.
         if !cx.is_resuming() {
             known.released.clear();
         }
-        known.released.extend(releasing);
-        let is_owing = !due.is_empty() || !known.released.is_empty();
+        known.released.extend(before - after);
+        // What it goes on using may itself let go, as a function's new version does of a role.
+        let is_owing = !due.is_empty() || !known.released.is_empty() || !before.is_empty();
         if is_owing {
             known.adopt(cx);
         }

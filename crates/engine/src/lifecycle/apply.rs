@@ -47,8 +47,8 @@ impl Managed {
         }
         let work = async {
             let is_create = phase == Phase::Create;
-            let due =
-                (!is_create).then(|| Leftovers::begin(self.released(&object.value, &planned), &cx));
+            let due = (!is_create)
+                .then(|| Leftovers::begin(&self.holds(&object.value), &self.holds(&planned), &cx));
             let state = match phase {
                 Phase::Delete => self.delete(&object, &cx).await,
                 _ => self.write(phase, &object.value, &planned, &cx).await,

@@ -60,16 +60,11 @@ impl Managed {
         }
     }
 
-    /// What `before` uses and `after` does not.
-    pub(super) fn released(&self, before: &Value, after: &Value) -> BTreeSet<Key> {
-        let holds = |object: &Value| match object {
+    pub(super) fn holds(&self, object: &Value) -> BTreeSet<Key> {
+        match object {
             Value::Null => BTreeSet::new(),
             _ => self.code.holds(&self.schema().effective(object)),
-        };
-        if before == after {
-            return BTreeSet::new();
         }
-        &holds(before) - &holds(after)
     }
 
     pub(super) fn tagging<'a>(&self, object: &Value, cx: &'a Context) -> Cow<'a, Tagging> {
@@ -114,7 +109,7 @@ impl Managed {
             deferred::record_sighting(cx);
         }
         if !actual.is_null() {
-            Leftovers::review(self.released(&object.value, &actual), cx).await;
+            Leftovers::review(&self.holds(&object.value) - &self.holds(&actual), cx).await;
         }
         object.value = self
             .schema()

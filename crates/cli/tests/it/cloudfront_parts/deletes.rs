@@ -114,7 +114,7 @@ fn going_back_after_a_failed_rename_works() {
     let old = headers_function("one", "") + &cache_policy("") + &site_with(&uses, "");
     let new = old
         .replace(r#"= "headers""#, r#"= "new""#)
-        .replace(r#"= "short""#, r#"= "new""#);
+        .replace("short", "other");
     stack.apply(&old);
     cloud.inject("kind=deny&operation=UpdateDistribution");
     stack.apply_fails(&new);
@@ -285,6 +285,7 @@ fn a_public_key_in_use_cannot_get_new_material_under_its_name() {
         .says(&stack.attribute(&format!("{SITE}.id")));
 
     stack.apply(&config("next-signer"));
+    cloud.sweep();
     assert_eq!((held(&cloud).len(), marks(&cloud)), (3, 0));
 }
 
