@@ -9,9 +9,9 @@ use std::sync::Mutex;
 use tempfile::TempDir;
 
 use crate::http::{self, Reply};
-use crate::{Run, Running, Setup, Stack, eventually, tools};
+use crate::{Run, Running, eventually, tools};
 
-/// Stops when its last clone is dropped. Each [`Stack`] holds one.
+/// Stops when its last clone is dropped. Each stack holds one.
 #[derive(Clone)]
 pub struct Cloud(Arc<Server>);
 
@@ -126,17 +126,6 @@ impl Cloud {
         }))
     }
 
-    /// A stack on our provider.
-    #[track_caller]
-    pub fn stack(&self) -> Stack {
-        self.stack_with(Setup::default())
-    }
-
-    #[track_caller]
-    pub fn stack_with(&self, setup: impl Into<Setup>) -> Stack {
-        Stack::new(self.clone(), setup.into())
-    }
-
     pub fn address(&self) -> SocketAddr {
         self.0.address
     }
@@ -178,11 +167,33 @@ impl Cloud {
     /// An AWS call in us-east-1 without an SDK. Neither kind of server checks signatures.
     #[track_caller]
     pub fn call(&self, service: &str, method: &str, path: &str, body: &str) -> Reply {
+        self.call_with(service, method, path, &[], body)
+    }
+
+    #[track_caller]
+    pub fn call_with(
+        &self,
+        service: &str,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Reply {
         let authorization = format!(
             "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature={:064}",
             0
         );
-        self.request(method, path, &[("Authorization", &authorization)], body)
+        let headers = [&[("Authorization", &*authorization)], headers].concat();
+        self.request(method, path, &headers, body)
+    }
+
+    /// Makes an S3 bucket with versioning.
+    #[track_caller]
+    pub fn make_bucket(&self, name: &str) {
+        let enabled = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+        self.call("s3", "PUT", &format!("/{name}"), "").ok();
+        self.call("s3", "PUT", &format!("/{name}?versioning"), enabled)
+            .ok();
     }
 
     #[track_caller]

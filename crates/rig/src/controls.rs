@@ -18,6 +18,8 @@ pub struct Call {
     pub status: u64,
     /// AWS's error code, or the empty string.
     pub error: String,
+    /// The kind of fault that took effect on it, or the empty string.
+    pub fault: String,
 }
 
 impl Cloud {
@@ -127,6 +129,7 @@ impl From<&Value> for Call {
             path: text(&entry["path"]),
             status: entry["status"].as_u64().unwrap_or_default(),
             error: text(&entry["error"]),
+            fault: text(&entry["fault"]),
         }
     }
 }

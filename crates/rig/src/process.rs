@@ -153,6 +153,12 @@ impl Running {
         self
     }
 
+    /// `kill -9`, for the command and all that it started.
+    pub fn kill(&mut self) -> &mut Self {
+        self.signal(libc::SIGKILL);
+        self
+    }
+
     /// Waits for the end, whatever the exit code.
     #[track_caller]
     pub fn finish(&mut self) -> Run {

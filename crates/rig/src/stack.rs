@@ -58,10 +58,23 @@ impl From<Provider> for Setup {
     }
 }
 
+impl Cloud {
+    /// A stack on our provider.
+    #[track_caller]
+    pub fn stack(&self) -> Stack {
+        self.stack_with(Setup::default())
+    }
+
+    #[track_caller]
+    pub fn stack_with(&self, setup: impl Into<Setup>) -> Stack {
+        Stack::new(self.clone(), setup.into())
+    }
+}
+
 /// Files and settings.
 impl Stack {
     #[track_caller]
-    pub(crate) fn new(cloud: Cloud, setup: Setup) -> Self {
+    fn new(cloud: Cloud, setup: Setup) -> Self {
         let keep = std::env::var_os("AWSEDGE_KEEP").is_some();
         let root = tempfile::Builder::new()
             .prefix("awsedge-stack-")

@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Write};
 
+use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
@@ -24,6 +25,11 @@ pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
         .finish()
         .expect("memory takes every write")
         .into_inner()
+}
+
+/// In hex.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// Node.js code that sets `X-Mark: <mark>` on a CloudFront response, and answers any other event

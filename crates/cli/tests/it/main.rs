@@ -18,6 +18,7 @@ mod lambda;
 mod overlay;
 mod ownership;
 mod provider_block;
+mod released;
 mod stories;
 mod surroundings;
 mod truth;

@@ -42,10 +42,12 @@ const ORDERED: &[&str] = &[
     "EntryPoint",
 ];
 
+type Instances = BTreeMap<String, Value>;
+
 /// What a stack's simulator and its state hold at one moment.
 pub struct Effect {
     objects: Value,
-    instances: BTreeMap<String, Value>,
+    instances: Instances,
 }
 
 impl Effect {
@@ -58,16 +60,8 @@ impl Effect {
 
     /// Each as `<arn>.<field>: <here> -> <in the other>`.
     pub fn differences(&self, other: &Self) -> Vec<String> {
-        let mut text = other.objects.to_string();
-        // In two passes, since seeded simulators may give the same id to different objects.
-        let pairs = made_up_pairs(other, self);
-        let stand_in = |index: usize| format!("\0{index}\0");
-        for (index, (theirs, _)) in pairs.iter().enumerate() {
-            text = text.replace(theirs, &stand_in(index));
-        }
-        for (index, (_, mine)) in pairs.iter().enumerate() {
-            text = text.replace(&stand_in(index), mine);
-        }
+        let objects = other.objects.to_string();
+        let text = with_ids_of(&objects, &other.instances, &self.instances);
         let theirs = settled(&serde_json::from_str(&text).unwrap(), false);
         let mine = settled(&self.objects, false);
         let arns: BTreeSet<_> = [&mine, &theirs]
@@ -80,13 +74,27 @@ impl Effect {
     }
 }
 
+/// `text`, with each made-up value of the instances in `from` turned into its counterpart in `to`.
+pub fn with_ids_of(text: &str, from: &Instances, to: &Instances) -> String {
+    let mut text = text.to_owned();
+    // In two passes, since seeded simulators may give the same id to different objects.
+    let pairs = made_up_pairs(from, to);
+    let stand_in = |index: usize| format!("\0{index}\0");
+    for (index, (old, _)) in pairs.iter().enumerate() {
+        text = text.replace(old, &stand_in(index));
+    }
+    for (index, (_, new)) in pairs.iter().enumerate() {
+        text = text.replace(&stand_in(index), new);
+    }
+    text
+}
+
 /// What each side has for the same attribute of the same resource, the longest first.
-fn made_up_pairs(left: &Effect, right: &Effect) -> Vec<(String, String)> {
+fn made_up_pairs(left: &Instances, right: &Instances) -> Vec<(String, String)> {
     let mut pairs = Vec::new();
-    for (address, instance) in &left.instances {
+    for (address, instance) in left {
         for name in MADE_UP {
             let other = right
-                .instances
                 .get(address)
                 .and_then(|other| other["attributes"][name].as_str());
             if let (Some(mine), Some(other)) = (instance["attributes"][name].as_str(), other)

@@ -10,10 +10,12 @@
 //!
 //! ```text
 //! #! bucket NAME                 an S3 bucket that exists beforehand, with versioning
+//! #! locked-bucket NAME          the same, with Object Lock
 //! #! import TARGET {a}/{b}       the import id, from attributes; the default is {id}
 //! #! no-import TARGET -- why     it cannot be imported
 //! #! no-generate TARGET -- why   `-generate-config-out` cannot give it a valid configuration
 //! #! unread TARGET a b           arguments that AWS does not give back, so that an import lacks them
+//! #! unset TYPE a b.c -- why     arguments that no group sets
 //! #! no-removal TARGET -- why    the official provider cannot take it back to `min`, so only we do
 //! #! differs TEXT -- why         a deliberate difference from the official provider: excuses each
 //!                                finding of the second suite that holds TEXT, and must match one
@@ -34,11 +36,13 @@ impl Group {
         for (word, _) in group.all_directives() {
             let known = [
                 "bucket",
+                "locked-bucket",
                 "import",
                 "no-import",
                 "no-generate",
                 "no-removal",
                 "unread",
+                "unset",
                 "differs",
             ];
             assert!(
@@ -55,13 +59,15 @@ impl Group {
 
     /// Makes what the group needs and our types cannot.
     pub fn prepare(&self, cloud: &Cloud) {
-        let versioning =
-            "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
         for bucket in self.directives("bucket") {
-            cloud.call("s3", "PUT", &format!("/{bucket}"), "").ok();
-            cloud
-                .call("s3", "PUT", &format!("/{bucket}?versioning"), versioning)
-                .ok();
+            cloud.make_bucket(bucket);
+        }
+        for bucket in self.directives("locked-bucket") {
+            let (path, lock) = (
+                format!("/{bucket}"),
+                ("x-amz-bucket-object-lock-enabled", "true"),
+            );
+            cloud.call_with("s3", "PUT", &path, &[lock], "").ok();
         }
     }
 
