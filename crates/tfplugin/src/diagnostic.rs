@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::proto;
-use crate::schema::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -77,12 +76,12 @@ impl Path {
         self.then(Step::Attribute(name))
     }
 
-    pub(crate) fn element(&self, collection: &Type, index: usize) -> Self {
-        match collection {
-            Type::List(_) => self.then(Step::Index(index)),
-            Type::Set(_) => self.then(Step::Member),
-            _ => self.clone(),
-        }
+    pub(crate) fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    pub(crate) fn member(&self) -> Self {
+        self.then(Step::Member)
     }
 
     /// The innermost attribute.

@@ -6,6 +6,7 @@
 extern crate self as tfplugin;
 
 pub mod check;
+mod codec;
 mod diagnostic;
 mod plan;
 mod private;
@@ -18,6 +19,7 @@ mod value;
 mod view;
 
 pub use awsedge_derive::Block;
+pub use codec::CodecError;
 pub use diagnostic::{Diagnostic, Path, Report, Severity};
 pub use plan::{Draft, Moment, Plan};
 pub use private::Private;
@@ -27,5 +29,5 @@ pub use server::{
     Progress, ProviderType, QueryType, ResourceType, Server, shielded,
 };
 pub use typed::{Attr, Block, Element, Field, Single};
-pub use value::{CodecError, Value};
+pub use value::Value;
 pub use view::View;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 
 use crate::diagnostic::Path;
-use crate::schema::{Body, Type};
+use crate::schema::{Attribute, Body, Type};
 use crate::value::Value;
 
 /// A struct that is a block. Derive it: the words of `#[tf(…)]` are the methods of [`crate::Attribute`].
@@ -43,6 +43,14 @@ pub struct Field<B, T> {
 /// A block that is an object, not a list of one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Single<B>(pub Option<B>);
+
+impl Attribute {
+    pub fn of<T: Attr>(name: &'static str, doc: &'static str) -> Self {
+        let mut attribute = Self::new(name, doc, T::ty());
+        (attribute.min, attribute.max) = T::COUNT;
+        attribute
+    }
+}
 
 impl<B, T> Field<B, T> {
     pub const fn new(name: &'static str) -> Self {

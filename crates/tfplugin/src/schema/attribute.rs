@@ -2,7 +2,6 @@
 
 use super::{Body, Type};
 use crate::check::Check;
-use crate::typed::Attr;
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -50,12 +49,6 @@ pub enum Effect {
 }
 
 impl Attribute {
-    pub fn of<T: Attr>(name: &'static str, doc: &'static str) -> Self {
-        let mut attribute = Self::new(name, doc, T::ty());
-        (attribute.min, attribute.max) = T::COUNT;
-        attribute
-    }
-
     pub fn new(name: &'static str, doc: &'static str, ty: Type) -> Self {
         Self {
             name,

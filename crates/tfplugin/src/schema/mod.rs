@@ -8,6 +8,7 @@ mod validate;
 
 pub use attribute::{Attribute, Effect};
 
+use crate::diagnostic::Path;
 use crate::value::Value;
 
 /// The schema of a resource, a data source, an action or the provider block.
@@ -109,6 +110,16 @@ impl Type {
             Self::String => "a string",
             Self::List(_) | Self::Set(_) => "a list",
             Self::Map(_) | Self::Object(_) => "an object",
+        }
+    }
+}
+
+impl Path {
+    pub(crate) fn element(&self, collection: &Type, index: usize) -> Self {
+        match collection {
+            Type::List(_) => self.index(index),
+            Type::Set(_) => self.member(),
+            _ => self.clone(),
         }
     }
 }

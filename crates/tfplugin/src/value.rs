@@ -1,10 +1,5 @@
 //! Terraform's values.
 
-mod json;
-mod msgpack;
-#[cfg(test)]
-mod tests;
-
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
@@ -25,15 +20,7 @@ pub enum Value {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Fraction(f64);
-
-/// A value that does not fit its type. It never quotes the value, which may be secret.
-#[derive(Debug, thiserror::Error)]
-#[error("expected {expected}{}", self.place())]
-pub struct CodecError {
-    expected: &'static str,
-    innermost_first: Vec<&'static str>,
-}
+pub struct Fraction(pub(crate) f64);
 
 impl Value {
     /// One object with the attributes of several.
@@ -140,7 +127,7 @@ impl Value {
         }
     }
 
-    fn parse_number(text: &str) -> Option<Self> {
+    pub(crate) fn parse_number(text: &str) -> Option<Self> {
         let fraction = || text.parse::<f64>().ok().filter(|n| n.is_finite());
         let whole = text.parse().ok().map(Self::Int);
         whole.or_else(|| fraction().map(Self::from))
@@ -221,25 +208,3 @@ impl PartialEq for Fraction {
 }
 
 impl Eq for Fraction {}
-
-impl CodecError {
-    fn expected(expected: &'static str) -> Self {
-        Self {
-            expected,
-            innermost_first: Vec::new(),
-        }
-    }
-
-    fn within(mut self, attribute: &'static str) -> Self {
-        self.innermost_first.push(attribute);
-        self
-    }
-
-    fn place(&self) -> String {
-        let names: Vec<_> = self.innermost_first.iter().rev().copied().collect();
-        if names.is_empty() {
-            return String::new();
-        }
-        format!(" at {}", names.join("."))
-    }
-}

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use super::Value;
 use crate::schema::{Attribute, Body, Type};
+use crate::value::Value;
 
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const TEXTS: [&str; 6] = ["", "x", "<&\"]]>", "é🎉", "\r\n\0", "1"];

@@ -2,8 +2,9 @@
 
 use serde_json::Value as Json;
 
-use super::{CodecError, Value};
+use super::CodecError;
 use crate::schema::Type;
+use crate::value::Value;
 
 impl Value {
     /// Reads state that any release wrote. Attributes that the type no longer has are dropped,

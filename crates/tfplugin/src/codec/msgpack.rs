@@ -3,8 +3,9 @@
 use rmp::encode::{self, ByteBuf};
 use rmp::{Marker, decode};
 
-use super::{CodecError, Fraction, Value};
+use super::CodecError;
 use crate::schema::{Body, Type};
+use crate::value::{Fraction, Value};
 
 /// Extension 0 with a body of one byte.
 const UNKNOWN: [u8; 3] = [0xd4, 0, 0];
