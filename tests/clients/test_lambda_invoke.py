@@ -100,10 +100,8 @@ def test_a_public_layer_is_taken_on_trust(sim, lam):
 def test_logs_need_the_role_s_permission(sim, lam, iam):
     sim.function("exports.handler = async (event) => { console.error('saw', event) }")
     logs, group = sim.client("logs"), {"logGroupName": "/aws/lambda/fn"}
-    assert (
-        base64.b64decode(lam.invoke(**FN, Payload="1", LogType="Tail")["LogResult"])
-        == b"saw 1\n"
-    )
+    tail = lam.invoke(**FN, Payload="1", LogType="Tail")["LogResult"]
+    assert b"\tERROR\tsaw 1\n" in base64.b64decode(tail)
     assert logs.describe_log_groups()["logGroups"] == []
     iam.put_role_policy(
         RoleName="fn",
@@ -115,12 +113,13 @@ def test_logs_need_the_role_s_permission(sim, lam, iam):
     call(lam, 3)
     lam.delete_function(**FN)
     pages = logs.get_paginator("filter_log_events").paginate(**group, limit=1)
-    assert list(pages.search("events[].message")) == ["saw 2", "saw 3"]
+    lines = list(pages.search("events[].message"))
+    assert [line[-6:] for line in lines[1::4]] == ["saw 2\n", "saw 3\n"]
     [stream] = logs.describe_log_streams(**group)["logStreams"]
     [last] = logs.get_log_events(
         **group, logStreamName=stream["logStreamName"], limit=1
     )["events"]
-    assert last["message"] == "saw 3"
+    assert last["message"] == lines[-1]
 
 
 def test_what_invoke_refuses(sim, lam, iam):

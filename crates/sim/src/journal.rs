@@ -94,4 +94,6 @@ pub enum FaultKind {
     Slow,
     /// A read is answered as it would have been before the service's last write.
     Stale,
+    /// One of the errors that a service gives for a while, such as while IAM spreads a new role.
+    Passing,
 }

@@ -94,7 +94,7 @@ impl Sim {
         let listener = TcpListener::bind(options.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let world = World::new(options.speed, options.seed, options.settings);
-        let shared = Shared::new(world, options.origins, options.printer);
+        let shared = Shared::new(world, options.origins, options.printer, address);
         let gate = Arc::new(Gate::new(shared, options.seed));
         let server = tokio::spawn(server::serve(listener, Arc::clone(&gate)));
         Ok(Self {

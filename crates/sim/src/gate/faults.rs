@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 
 use crate::api::Request;
 use crate::journal::FaultKind;
-use crate::services::{Operation, SERVICES};
+use crate::services::{Operation, Passing, SERVICES};
 
 /// Which calls fail, and how. A filter that is left out matches every call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,13 +28,17 @@ pub struct Fault {
     pub count: Option<u64>,
     /// The chance that a matching call fails, drawn from the seed.
     pub probability: Option<f64>,
-    /// For `slow`: the delay in real seconds, 1 unless given.
+    /// For `slow`: the delay in real seconds, 1 unless given. Clearing the faults ends it.
     pub seconds: Option<f64>,
+    /// For `passing`: the error's name. It hits only the calls that can meet that error.
+    pub error: Option<String>,
 }
 
 pub(crate) struct Faults {
     rules: Vec<Rule>,
     rng: fastrand::Rng,
+    /// Tells the replies that are held back when the rules are cleared.
+    cleared: watch::Sender<()>,
 }
 
 #[derive(Serialize)]
@@ -51,6 +56,8 @@ pub(crate) struct Rule {
 pub(crate) struct Hit {
     pub kind: FaultKind,
     pub delay: f64,
+    pub passing: Option<&'static Passing>,
+    pub cleared: watch::Receiver<()>,
     rule: usize,
 }
 
@@ -67,6 +74,7 @@ impl Fault {
             count: None,
             probability: None,
             seconds: None,
+            error: None,
         }
     }
 
@@ -113,7 +121,19 @@ impl Fault {
         if self.nth == Some(0) {
             return Err("nth counts from 1".into());
         }
+        let is_met = |it: &Passing| {
+            (self.operation.as_deref()).is_none_or(|name| it.operations.contains(&name))
+        };
+        let is_passing = self.kind == FaultKind::Passing;
+        if is_passing != self.error.is_some() || is_passing && !self.passing().is_some_and(is_met) {
+            return Err("kind=passing goes with error=NAME. GET /_sim/passing lists the errors, and the operations that can meet each".into());
+        }
         Ok(())
+    }
+
+    fn passing(&self) -> Option<&'static Passing> {
+        let mut all = SERVICES.iter().flat_map(|it| it.passing_errors());
+        all.find(|it| Some(it.name) == self.error.as_deref())
     }
 
     fn matches(&self, service: &str, operation: &Operation, request: &Request) -> bool {
@@ -128,6 +148,7 @@ impl Fault {
                 .as_deref()
                 .is_none_or(|text| crate::api::decode(&request.path).contains(text))
             && !(self.kind == FaultKind::Stale && operation.write)
+            && (self.passing()).is_none_or(|it| it.operations.contains(&operation.name))
     }
 }
 
@@ -135,6 +156,7 @@ impl Faults {
     pub fn new(seed: u64) -> Self {
         Self {
             rules: Vec::new(),
+            cleared: watch::Sender::new(()),
             rng: fastrand::Rng::with_seed(seed),
         }
     }
@@ -152,6 +174,7 @@ impl Faults {
 
     pub fn clear(&mut self) {
         self.rules.clear();
+        self.cleared.send_replace(());
     }
 
     pub fn rules(&self) -> &[Rule] {
@@ -195,6 +218,8 @@ impl Faults {
                 hit = Some(Hit {
                     kind: fault.kind,
                     delay: fault.seconds.unwrap_or(1.0),
+                    passing: fault.passing(),
+                    cleared: self.cleared.subscribe(),
                     rule: at,
                 });
             }

@@ -95,7 +95,10 @@ impl Gate {
             Some(FaultKind::Throttle) => Err(dialect.throttle()),
             Some(FaultKind::Error) => Err(dialect.fail()),
             Some(FaultKind::Deny) => Err(passage.denial()),
-            _ => self.run(&mut passage).await,
+            _ => match hit.as_ref().and_then(|hit| hit.passing) {
+                Some(it) => Err(ApiError::new(it.error.0, it.error.1, it.message)),
+                None => self.run(&mut passage).await,
+            },
         };
         entry.fault = passage.fault;
         if let Some(hit) = hit.as_ref().filter(|_| passage.fault.is_none()) {
@@ -103,13 +106,14 @@ impl Gate {
         }
         let result = result.map(|output| service.model.encode(operation.name, &request.id, output));
         let reply = self.finish(entry, &dialect, request, result);
-        match hit.map(|hit| (hit.kind, hit.delay)) {
+        match hit.map(|hit| (hit.kind, hit)) {
             Some((FaultKind::DropAfter, _)) => Err(Dropped),
             Some((FaultKind::ErrorAfter, _)) => {
                 Ok(dialect.error_reply(&dialect.fail(), &request.id))
             }
-            Some((FaultKind::Slow, delay)) => {
-                tokio::time::sleep(Duration::try_from_secs_f64(delay).unwrap_or_default()).await;
+            Some((FaultKind::Slow, mut hit)) => {
+                let delay = Duration::try_from_secs_f64(hit.delay).unwrap_or_default();
+                let _ = tokio::time::timeout(delay, hit.cleared.changed()).await;
                 Ok(reply)
             }
             _ => Ok(reply),

@@ -16,6 +16,7 @@ pub struct Input {
     /// The simulator's URL, as this client reaches it.
     pub endpoint: String,
     pub path: String,
+    pub request_id: String,
     /// Such as `AWS4-HMAC-SHA256`. Empty, if no header signs the request.
     pub signing_algorithm: String,
     /// Under the model's names. A time in XML or in a header is the text that was sent.
@@ -50,6 +51,7 @@ impl Input {
         let signature = request.header("authorization").unwrap_or_default();
         Self {
             operation,
+            request_id: request.id.clone(),
             caller: request.caller.clone(),
             endpoint: format!("http://{}", request.header("host").unwrap_or_default()),
             path: request.path.clone(),

@@ -4,12 +4,12 @@ use serde_json::{Map, Value, json};
 
 use crate::api::{Reply, Request, form_pairs};
 use crate::gate::{Fault, Gate};
-use crate::services::{Shared, World, lambda, sts};
+use crate::services::{SERVICES, Shared, World, lambda, sts};
 use crate::settings::Settings;
 
 const USAGE: &str = "the controls are GET /_sim/clock, POST /_sim/advance?seconds=N, GET /_sim/state, \
     GET or POST /_sim/settings?KEY=VALUE, GET, POST or DELETE /_sim/faults, GET or DELETE /_sim/calls, \
-    GET /_sim/changes, and GET /_sim/sessions";
+    GET /_sim/passing, GET /_sim/changes, and GET /_sim/sessions";
 
 pub fn answer(gate: &Gate, request: &Request) -> Reply {
     let shared = &*gate.shared;
@@ -32,6 +32,7 @@ pub fn answer(gate: &Gate, request: &Request) -> Reply {
             gate.faults().clear();
             Ok(json!([]))
         }
+        ("GET", "passing") => Ok(passing_errors()),
         ("GET", "calls") => Ok(json!(shared.world().journal.calls().collect::<Vec<_>>())),
         ("DELETE", "calls") => {
             shared.world().journal.clear();
@@ -49,6 +50,12 @@ pub fn answer(gate: &Gate, request: &Request) -> Reply {
 
 fn clock(world: &World) -> Value {
     json!({"time": world.now, "date": world.now.iso(), "speed": world.clock.speed()})
+}
+
+fn passing_errors() -> Value {
+    json!(Vec::from_iter(
+        SERVICES.iter().flat_map(|it| it.passing_errors())
+    ))
 }
 
 fn advance(shared: &Shared, request: &Request) -> Result<Value, String> {

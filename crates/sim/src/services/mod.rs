@@ -15,7 +15,9 @@ pub mod sts;
 mod tagging;
 mod world;
 
-pub use service::{Exclusive, Handler, Operation, Registered, Service, read, smaller_than, write};
+pub use service::{
+    Exclusive, Handler, Operation, Passing, Registered, Service, read, smaller_than, write,
+};
 pub use world::{Checkpoint, Dump, Printer, Shared};
 
 // In the order in which one service's changes bear on the next.

@@ -30,6 +30,11 @@ pub trait Service: Send + Sync {
         usual
     }
 
+    /// The errors that it gives for a while, for faults to inject.
+    fn passing_errors(&self) -> &'static [Passing] {
+        &[]
+    }
+
     /// Adds the objects that clients made, for `/_sim/state` and the tagging API.
     fn dump(&self, _: &World, _: &mut Dump) {}
 
@@ -99,6 +104,16 @@ pub enum Handler {
     Whole(fn(&mut World, &Input) -> ApiResult<Output>),
     /// Runs users' code, so it takes the lock only while it needs it.
     Unlocked(fn(Arc<Shared>, Input) -> BoxFuture<'static, ApiResult<Output>>),
+}
+
+#[derive(serde::Serialize)]
+pub struct Passing {
+    pub name: &'static str,
+    /// The calls that can meet it.
+    pub operations: &'static [&'static str],
+    /// Its status and code.
+    pub error: (u16, &'static str),
+    pub message: &'static str,
 }
 
 pub struct Exclusive {

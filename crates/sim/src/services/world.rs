@@ -1,6 +1,7 @@
 //! Everything that the simulator holds.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Map, Value};
@@ -87,11 +88,12 @@ impl Shared {
         world: World,
         origins: BTreeMap<String, http::Uri>,
         printer: Option<Printer>,
+        address: SocketAddr,
     ) -> Self {
         Self {
             world: Mutex::new(world),
             origins,
-            sandboxes: Sandboxes::default(),
+            sandboxes: Sandboxes::new(address),
             printer,
         }
     }

@@ -24,7 +24,8 @@ fn from_official_5() {
 }
 
 fn upgrade_from(release: &'static str, stage: &str) {
-    let cloud = Cloud::start();
+    // Release 3 knows no runtime that Lambda still takes.
+    let cloud = Cloud::with(&["retired_runtimes=allowed"]);
     let mut stack = cloud.stack_with(Provider::OfficialRelease(release));
     stack.apply(&broad_stack(stage));
 

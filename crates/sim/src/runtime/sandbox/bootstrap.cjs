@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const readline = require('node:readline');
 const { pathToFileURL } = require('node:url');
+const { format } = require('node:util');
 
 /** @typedef {(event: unknown, context: object, callback: Callback) => any} Handler */
 /** @typedef {(error?: unknown, result?: unknown) => void} Callback */
@@ -15,10 +16,14 @@ const token = process.argv[2];
 const write = process.stdout.write.bind(process.stdout);
 // One stream keeps a call's log in order, and ahead of its answer.
 globalThis.console = new Console(process.stdout, process.stdout);
+for (const name of /** @type {const} */ (['trace', 'debug', 'log', 'info', 'warn', 'error'])) {
+  const level = name === 'log' ? 'INFO' : name.toUpperCase();
+  console[name] = (...parts) => write(`\n${token}!${JSON.stringify([level, format(...parts)])}\n`);
+}
 
 /** @param {object} message */
 function answer(message) {
-  write(`\n${token}${JSON.stringify(message)}\n`);
+  write(`\n${token}${JSON.stringify({ ...message, memory: process.resourceUsage().maxRSS * 1024 })}\n`);
 }
 
 /** @param {unknown} error */
@@ -54,9 +59,10 @@ async function load() {
 
 /**
  * @param {Handler} handler
- * @param {{event: unknown, context: {timeoutSeconds: number}}} call
+ * @param {{event: unknown, context: {timeoutSeconds: number, traceId: string}}} call
  */
-function invoke(handler, { event, context: { timeoutSeconds, ...given } }) {
+function invoke(handler, { event, context: { timeoutSeconds, traceId, ...given } }) {
+  process.env._X_AMZN_TRACE_ID = traceId;
   const deadline = Date.now() + timeoutSeconds * 1000;
   return new Promise((resolve, reject) => {
     /** @type {Callback} */

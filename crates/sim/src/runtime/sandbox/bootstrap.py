@@ -33,7 +33,18 @@ class Context:
         return int((self._deadline - time.monotonic()) * 1000)
 
 
+class Logger(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        entry = [record.levelname, self.format(record)]
+        OUTPUT.write(f"\n{TOKEN}!{json.dumps(entry)}\n")
+
+
 def answer(message: dict[str, Any]) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        unit = 1 if sys.platform == "darwin" else 1024
+        message["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
     OUTPUT.write(f"\n{TOKEN}{json.dumps(message)}\n")
     OUTPUT.flush()
 
@@ -63,7 +74,7 @@ def load() -> Callable[[Any, Context], Any]:
 def main() -> None:
     # One stream keeps a call's log in order, and ahead of its answer.
     sys.stderr = OUTPUT
-    logging.basicConfig(stream=OUTPUT, format="[%(levelname)s] %(message)s")
+    logging.basicConfig(handlers=[Logger()], format="%(message)s")
     try:
         handler = load()
     except Exception as error:  # noqa: BLE001 - whatever the function's code raises is its result
@@ -72,6 +83,7 @@ def main() -> None:
     answer({})
     for line in sys.stdin:
         call = json.loads(line)
+        os.environ["_X_AMZN_TRACE_ID"] = call["context"]["traceId"]
         try:
             answer({"result": handler(call["event"], Context(call["context"]))})
         except Exception as error:  # noqa: BLE001 - as above

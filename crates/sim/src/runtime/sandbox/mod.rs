@@ -8,6 +8,7 @@ mod process;
 mod runtime;
 mod unpack;
 
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -33,11 +34,30 @@ pub struct Program {
     pub name: String,
     pub version: String,
     pub log_group: String,
+    /// That of a session of its role.
+    pub access_key: String,
+    pub is_provisioned: bool,
 }
 
 pub struct Run {
     pub result: Result<Value, Failure>,
-    pub logs: Vec<String>,
+    /// The loading of the handler, if the process is new.
+    pub init: Option<Part>,
+    pub call: Part,
+    /// In MB.
+    pub memory_used: u64,
+}
+
+#[derive(Default)]
+pub struct Part {
+    pub lines: Vec<Line>,
+    pub time: Duration,
+}
+
+pub struct Line {
+    /// For what went through the runtime's logger, and not straight to the output.
+    pub level: Option<String>,
+    pub text: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,20 +76,34 @@ pub struct Sandboxes {
     /// Least recently used first.
     idle: Mutex<Vec<(Program, Process)>>,
     busy: Semaphore,
+    /// Where a function reaches the simulator.
+    address: SocketAddr,
     stopped: watch::Sender<bool>,
 }
 
-impl Default for Sandboxes {
-    fn default() -> Self {
-        Self {
-            idle: Mutex::default(),
-            busy: Semaphore::new(MAX_BUSY),
-            stopped: watch::Sender::new(false),
-        }
+impl Run {
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        let parts = self.init.iter().chain([&self.call]);
+        parts.flat_map(|part| &part.lines)
     }
 }
 
 impl Sandboxes {
+    pub fn new(mut address: SocketAddr) -> Self {
+        if address.ip().is_unspecified() {
+            address.set_ip(match address {
+                SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+                SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+            });
+        }
+        Self {
+            idle: Mutex::default(),
+            busy: Semaphore::new(MAX_BUSY),
+            address,
+            stopped: watch::Sender::new(false),
+        }
+    }
+
     pub async fn invoke(&self, program: &Program, event: &Value, mut context: Value) -> Run {
         let seconds = program.deployment.settings["Timeout"]
             .as_u64()
@@ -92,14 +126,19 @@ impl Sandboxes {
     }
 
     async fn run(&self, program: &Program, call: Option<(Value, Duration)>) -> Run {
-        let mut logs = Vec::new();
+        let mut run = Run {
+            result: Ok(Value::Null),
+            init: None,
+            call: Part::default(),
+            memory_used: 0,
+        };
         let mut stopped = self.stopped.subscribe();
         let result = tokio::select! {
             biased;
             _ = stopped.wait_for(|stopped| *stopped) => Err(Failure::Machine("the simulator is stopping".into())),
-            result = self.use_process(program, call, &mut logs) => result,
+            result = self.use_process(program, call, &mut run) => result,
         };
-        Run { result, logs }
+        Run { result, ..run }
     }
 
     /// A process that fails other than by throwing is dropped, which ends it.
@@ -107,21 +146,29 @@ impl Sandboxes {
         &self,
         program: &Program,
         call: Option<(Value, Duration)>,
-        logs: &mut Vec<String>,
+        run: &mut Run,
     ) -> Result<Value, Failure> {
         let _turn = self.busy.acquire().await;
         let mut process = match self.take_idle(program) {
             Some(process) => process,
             None => {
-                let mut process = Process::start(program).await?;
-                process.exchange(None, INIT_LIMIT, logs).await??;
+                let mut process = Process::start(program, self.address).await?;
+                process
+                    .exchange(None, INIT_LIMIT, run.init.insert(Part::default()))
+                    .await??;
                 process
             }
         };
+        run.memory_used = process.memory_used;
         let result = match call {
-            Some((message, limit)) => process.exchange(Some(&message), limit, logs).await?,
+            Some((message, limit)) => {
+                process
+                    .exchange(Some(&message), limit, &mut run.call)
+                    .await?
+            }
             None => Ok(Value::Null),
         };
+        run.memory_used = process.memory_used;
         let mut idle = self.idle();
         if idle.len() == MAX_IDLE {
             idle.remove(0);
@@ -138,6 +185,7 @@ impl Sandboxes {
         let index = idle.iter().rposition(|(program, _)| {
             Arc::ptr_eq(&program.deployment, &wanted.deployment)
                 && (&program.name, &program.version) == (&wanted.name, &wanted.version)
+                && program.is_provisioned == wanted.is_provisioned
         })?;
         Some(idle.remove(index).1)
     }

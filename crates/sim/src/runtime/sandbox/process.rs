@@ -1,12 +1,14 @@
 //! One function process.
 //!
 //! It reads a line of JSON for each call. It answers on standard output, first for loading the
-//! handler and then for each call, with a line that starts with a token; all else is its log.
+//! handler and then for each call, with a line that starts with a token. The token, `!` and
+//! a JSON list of a level and a text is a message of its logger. All else is plain output.
 
 use std::io;
+use std::net::SocketAddr;
 use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -15,7 +17,7 @@ use tokio::process::{Child, ChildStdin};
 use tokio::sync::mpsc;
 
 use super::runtime::Runtime;
-use super::{Failure, Program, unpack};
+use super::{Failure, Line, Part, Program, unpack};
 use crate::ids::Ids;
 
 const MAX_RESULT: usize = 6_291_556;
@@ -28,13 +30,15 @@ pub struct Process {
     input: ChildStdin,
     lines: mpsc::Receiver<String>,
     token: String,
+    /// In MB, as it last said.
+    pub memory_used: u64,
     _watchdog: Option<Child>,
     _folder: TempDir,
 }
 
 impl Process {
-    pub async fn start(program: &Program) -> Result<Self, Failure> {
-        let runtime = Runtime::of(program)?;
+    pub async fn start(program: &Program, simulator: SocketAddr) -> Result<Self, Failure> {
+        let runtime = Runtime::of(program, simulator)?;
         let deployment = Arc::clone(&program.deployment);
         let folder = tokio::task::spawn_blocking(move || unpack::deployment(&deployment)).await;
         let folder = (folder.map_err(io::Error::other).flatten()).map_err(|error| {
@@ -60,7 +64,7 @@ impl Process {
         &mut self,
         message: Option<&Value>,
         limit: Duration,
-        logs: &mut Vec<String>,
+        part: &mut Part,
     ) -> Result<Result<Value, Failure>, Failure> {
         let Self {
             input,
@@ -74,8 +78,11 @@ impl Process {
                 let _ = input.write_all(format!("{message}\n").as_bytes()).await;
             }
         };
-        let both = async { tokio::join!(send, next_answer(lines, token, logs)).1 };
-        let answer = tokio::time::timeout(limit, both).await.map_err(|_| {
+        let both = async { tokio::join!(send, next_answer(lines, token, &mut part.lines)).1 };
+        let started = Instant::now();
+        let answer = tokio::time::timeout(limit, both).await;
+        part.time = started.elapsed();
+        let answer = answer.map_err(|_| {
             let message = format!("Task timed out after {:.2} seconds", limit.as_secs_f64());
             Failure::function("Sandbox.Timedout", message)
         })?;
@@ -93,6 +100,7 @@ impl Process {
         }
         let mut answer: serde_json::Map<String, Value> = serde_json::from_str(&answer)
             .map_err(|error| Failure::function("Runtime.MarshalError", error.to_string()))?;
+        self.memory_used = (answer.get("memory").and_then(Value::as_u64)).unwrap_or_default() >> 20;
         Ok(match answer.remove("error") {
             Some(error) => Err(Failure::Function(error)),
             None => Ok(answer.remove("result").unwrap_or_default()),
@@ -126,6 +134,7 @@ impl Process {
             input,
             lines,
             token,
+            memory_used: 0,
             _watchdog: watchdog,
             _folder: folder,
         })
@@ -177,17 +186,21 @@ async fn forward_lines(pipe: impl AsyncRead + Unpin, sender: mpsc::Sender<String
 async fn next_answer(
     lines: &mut mpsc::Receiver<String>,
     token: &str,
-    logs: &mut Vec<String>,
+    logs: &mut Vec<Line>,
 ) -> Option<String> {
     loop {
-        let mut line = lines.recv().await?;
-        if let Some(answer) = line.strip_prefix(token) {
-            return Some(answer.into());
-        }
-        if !line.is_empty() && logs.len() < MAX_LOG_LINES {
-            line.truncate(line.floor_char_boundary(MAX_LOG_LINE));
-            line.shrink_to_fit();
-            logs.push(line);
+        let line = lines.recv().await?;
+        let (level, mut text) = match line.strip_prefix(token) {
+            None => (None, line),
+            Some(message) => match message.strip_prefix('!') {
+                Some(logged) => serde_json::from_str(logged).unwrap_or((None, logged.into())),
+                None => return Some(message.into()),
+            },
+        };
+        if (level.is_some() || !text.is_empty()) && logs.len() < MAX_LOG_LINES {
+            text.truncate(text.floor_char_boundary(MAX_LOG_LINE));
+            text.shrink_to_fit();
+            logs.push(Line { level, text });
         }
     }
 }

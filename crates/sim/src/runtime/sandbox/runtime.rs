@@ -1,6 +1,7 @@
 //! The command that runs a function: its interpreter, and the whole of its environment.
 
 use std::env::consts::EXE_SUFFIX;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
@@ -9,13 +10,14 @@ use super::{Failure, Program};
 
 pub struct Runtime {
     interpreter: PathBuf,
+    simulator: SocketAddr,
     pub bootstrap_name: &'static str,
     pub bootstrap: &'static str,
 }
 
 impl Runtime {
     /// Whichever version is on `PATH` stands in for the one that the function names.
-    pub fn of(program: &Program) -> Result<Self, Failure> {
+    pub fn of(program: &Program, simulator: SocketAddr) -> Result<Self, Failure> {
         if program.deployment.settings.get("DurableConfig").is_some() {
             return Err(Failure::Unsupported("running durable functions".into()));
         }
@@ -47,6 +49,7 @@ impl Runtime {
             })?;
         Ok(Self {
             interpreter,
+            simulator,
             bootstrap_name,
             bootstrap,
         })
@@ -61,6 +64,13 @@ impl Runtime {
             .as_object()
             .into_iter()
             .flatten();
+        let runtime = program.deployment.text("Runtime");
+        let node = runtime.trim_start_matches("nodejs").trim_end_matches(".x");
+        let in_layers = |places: [String; 2]| paths(&places.map(|it| folder.join("opt").join(it)));
+        let initialization = match program.is_provisioned {
+            true => "provisioned-concurrency",
+            false => "on-demand",
+        };
         let mut command = Command::new(&self.interpreter);
         command
             .arg(folder.join(self.bootstrap_name))
@@ -75,8 +85,23 @@ impl Runtime {
                     folder.join("opt/bin"),
                 ]),
             )
-            .env("NODE_PATH", folder.join("opt/nodejs/node_modules"))
-            .env("PYTHONPATH", folder.join("opt/python"))
+            // On Windows neither interpreter starts without it.
+            .envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)))
+            .env(
+                "NODE_PATH",
+                in_layers([
+                    format!("nodejs/node{node}/node_modules"),
+                    "nodejs/node_modules".into(),
+                ]),
+            )
+            .env(
+                "PYTHONPATH",
+                in_layers([
+                    format!("python/lib/{runtime}/site-packages"),
+                    "python".into(),
+                ]),
+            )
+            .env("LAMBDA_RUNTIME_DIR", folder)
             .env("LAMBDA_TASK_ROOT", folder.join("task"))
             .envs(["HOME", "TMPDIR"].map(|name| (name, folder.join("tmp"))))
             .envs([
@@ -85,12 +110,15 @@ impl Runtime {
                 ("PYTHONUNBUFFERED", "1"),
                 // An SDK that finds no credentials must not look for this machine's.
                 ("AWS_EC2_METADATA_DISABLED", "true"),
+                ("AWS_ENDPOINT_URL", &format!("http://{}", self.simulator)),
+                ("AWS_ACCESS_KEY_ID", &program.access_key),
+                ("AWS_SECRET_ACCESS_KEY", "simulated"),
+                ("AWS_SESSION_TOKEN", "simulated"),
+                ("AWS_LAMBDA_RUNTIME_API", &self.simulator.to_string()),
+                ("AWS_LAMBDA_INITIALIZATION_TYPE", initialization),
                 ("AWS_REGION", &program.owner.region),
                 ("AWS_DEFAULT_REGION", &program.owner.region),
-                (
-                    "AWS_EXECUTION_ENV",
-                    &format!("AWS_Lambda_{}", program.deployment.text("Runtime")),
-                ),
+                ("AWS_EXECUTION_ENV", &format!("AWS_Lambda_{runtime}")),
                 ("AWS_LAMBDA_FUNCTION_NAME", &program.name),
                 ("AWS_LAMBDA_FUNCTION_VERSION", &program.version),
                 (

@@ -19,7 +19,7 @@ use crate::api::Caller;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge, one_or_many, strings};
-use crate::services::{Dump, Operation, Service, World};
+use crate::services::{Dump, Operation, Passing, Service, World};
 use crate::settings::Setting;
 use crate::tags::Tags;
 
@@ -58,6 +58,15 @@ impl Service for Iam {
 
     fn reads_lag(&self) -> bool {
         true
+    }
+
+    fn passing_errors(&self) -> &'static [Passing] {
+        &[Passing {
+            name: "policies_linger",
+            operations: &["DeleteRole"],
+            error: (409, "DeleteConflict"),
+            message: "Cannot delete entity, must detach all policies first.",
+        }]
     }
 
     fn dump(&self, world: &World, dump: &mut Dump) {

@@ -17,6 +17,8 @@ use crate::runtime::sandbox::Code;
 use crate::services::{World, s3};
 
 pub const MAX_UNZIPPED: u64 = 262_144_000;
+/// For a zip in the request itself.
+pub const MAX_ZIPPED: usize = 52_428_800;
 const MAX_ENTRIES: usize = 500_000;
 
 impl Code {
@@ -34,10 +36,7 @@ impl Code {
             text("S3Key"),
             text("ImageUri"),
         ) {
-            (Some(encoded), None, None, None) => BASE64_STANDARD
-                .decode(encoded)
-                .map_err(|_| not_a_zip())?
-                .into(),
+            (Some(encoded), None, None, None) => uploaded(encoded)?,
             (None, Some(bucket), Some(key), None) => {
                 let version = text("S3ObjectVersion");
                 let (zip, version) = s3::fetch(world, caller, bucket, key, version).map_err(|error| {
@@ -157,6 +156,19 @@ pub fn stored(world: &World, caller: &Caller) -> u64 {
 
 pub fn storage_limit(world: &World) -> u64 {
     (world.settings.count(&STORAGE_LIMIT) as u64) << 20
+}
+
+fn uploaded(encoded: &str) -> ApiResult<Bytes> {
+    let zip = BASE64_STANDARD.decode(encoded).map_err(|_| not_a_zip())?;
+    if zip.len() > MAX_ZIPPED {
+        let message = format!("Zipped size must be smaller than {MAX_ZIPPED} bytes");
+        return Err(ApiError::new(
+            413,
+            "RequestEntityTooLargeException",
+            message,
+        ));
+    }
+    Ok(zip.into())
 }
 
 /// What the zip's directory claims. Unpacking holds it to that.

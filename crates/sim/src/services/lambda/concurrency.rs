@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::code::{self, MAX_UNZIPPED};
+use super::code::{self, MAX_UNZIPPED, MAX_ZIPPED};
 use super::errors::invalid;
 use super::function::Function;
 use super::names::Target;
@@ -14,7 +14,6 @@ use crate::protocol::Input;
 use crate::services::{Operation, World, read, write};
 
 const MIN_UNRESERVED: u64 = 100;
-const MAX_ZIPPED: u64 = 52_428_800;
 
 pub const OPERATIONS: &[Operation] = &[
     write("PutFunctionConcurrency", put),
@@ -54,6 +53,12 @@ pub fn check_provisioned(
             check_minimum(world, "ConcurrentExecutions", available, requested)
         }
     }
+}
+
+/// Whether all that the function has reserved is provisioned, and for other qualifiers.
+pub fn has_no_room(function: &Function, qualifier: &str) -> bool {
+    function.reserved == Some(provisioned(function))
+        && !function.provisioned.contains_key(qualifier)
 }
 
 fn put(world: &mut World, input: &Input) -> ApiResult<Value> {

@@ -1,12 +1,13 @@
 //! A function's settings: defaults, what an update keeps and clears, and what Lambda refuses.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 
 use super::code::check_unzipped_size;
 use super::errors::{constraint, invalid};
-use super::settings::{MEMORY_LIMIT, PROPAGATION_ERROR, ROLE_PERMISSIONS};
+use super::settings::{MEMORY_LIMIT, PROPAGATION_ERROR, RETIRED_RUNTIMES, ROLE_PERMISSIONS};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::ids::sha256;
@@ -18,6 +19,9 @@ use crate::services::iam::{self, Question};
 const MAX_ENVIRONMENT: usize = 4096;
 const MAX_LAYERS: usize = 5;
 const MAX_TIMEOUT: u64 = 900;
+const RETIRED: &str = "dotnetcore1.0 dotnetcore2.0 dotnetcore2.1 dotnetcore3.1 go1.x java8 nodejs \
+    nodejs4.3 nodejs4.3-edge nodejs6.10 nodejs8.10 nodejs10.x nodejs12.x nodejs14.x provided python2.7 \
+    python3.6 python3.7 ruby2.5 ruby2.7";
 const RESERVED_VARIABLES: &[&str] = &[
     "_HANDLER",
     "_X_AMZN_TRACE_ID",
@@ -93,6 +97,7 @@ impl Draft {
                 "ImageConfig" => {
                     json!({"ImageConfigResponse": unless_blank(value).map(|it| json!({field: it}))})
                 }
+                "Runtime" => json!({field: runtime(world, value, &self.settings[field])?}),
                 "Environment" => json!({field: environment(value)?}),
                 "VpcConfig" => json!({field: vpc(value, &self.settings[field])?}),
                 "LoggingConfig" => json!({field: logging(value, name)?}),
@@ -139,6 +144,7 @@ impl Draft {
                 "Cannot reference more than {MAX_LAYERS} layers."
             )));
         }
+        check_layer_names(caller, arns)?;
         let attached = one_or_many(&self.settings["Layers"])
             .iter()
             .zip(&self.layers);
@@ -259,6 +265,26 @@ pub fn with_defaults(mut defaults: Value, given: &Value) -> Value {
     defaults
 }
 
+fn check_layer_names(caller: &Caller, arns: &[Value]) -> ApiResult<()> {
+    let mut versions = BTreeMap::new();
+    for arn in arns.iter().filter_map(Value::as_str) {
+        if arn.split(':').nth(3) != Some(&caller.region) {
+            return Err(invalid(format!(
+                "Layers are not in the same region as the function. Layers are expected to be in region {}.",
+                caller.region
+            )));
+        }
+        let layer = arn.rsplit_once(':').map(|(layer, _)| layer);
+        if let Some(other) = versions.insert(layer, arn) {
+            return Err(invalid(format!(
+                "Two different versions of the same layer are not allowed to be referenced in the same function. \
+                 {other} and {arn} are versions of the same layer."
+            )));
+        }
+    }
+    Ok(())
+}
+
 fn check_assumable(world: &World, caller: &Caller, role: &str) -> ApiResult<()> {
     if iam::account_and_name(role).is_some_and(|(account, _)| account != caller.account) {
         return Err(ApiError::new(
@@ -281,6 +307,17 @@ fn check_assumable(world: &World, caller: &Caller, role: &str) -> ApiResult<()> 
         }
         _ => "The role defined for the function cannot be assumed by Lambda.",
     }))
+}
+
+/// A function may keep the one that it has.
+fn runtime<'a>(world: &World, given: &'a Value, before: &Value) -> ApiResult<&'a Value> {
+    let is_refused = given != before && world.settings.text(&RETIRED_RUNTIMES) == "refused";
+    match RETIRED.split(' ').find(|name| is_refused && given == name) {
+        None => Ok(given),
+        Some(name) => Err(invalid(format!(
+            "The runtime parameter of {name} is no longer supported for creating or updating AWS Lambda functions."
+        ))),
+    }
 }
 
 /// Like Lambda's own, the error for an oversize environment repeats every value in it.

@@ -74,8 +74,8 @@ pub async fn run(shared: &Arc<Shared>, arn: &str, event: &Value) -> EdgeRun {
     };
     let run = invoke::execute(shared, &call, event).await;
     EdgeRun {
+        logs: run.lines().map(|line| line.text.clone()).collect(),
         result: run.result.map_err(|failure| failure.to_string()),
-        logs: run.logs,
     }
 }
 

@@ -6,7 +6,7 @@ use super::configuration::{role_may, unless_blank, with_defaults};
 use super::errors::{conflict, invalid, no_resource};
 use super::names::Target;
 use super::settings::UPDATE;
-use super::{list, owned, tagging};
+use super::{list, owned, source_rules, tagging};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, merge};
@@ -149,7 +149,9 @@ fn defaults(input: &Input, id: &str) -> ApiResult<Value> {
             "LastProcessingResult": "No records processed",
         }),
         Some("kafka") => json!({KAFKA[0]: {"ConsumerGroupId": id}}),
-        None if input.has("SelfManagedEventSource") => json!({KAFKA[1]: {"ConsumerGroupId": id}}),
+        None if input.has("SelfManagedEventSource") => {
+            json!({KAFKA[1]: {"ConsumerGroupId": id}, "StartingPosition": "TRIM_HORIZON"})
+        }
         Some("mq" | "rds") => json!({}),
         _ => return Err(invalid("Unrecognized event source.")),
     };
@@ -183,6 +185,7 @@ fn configure(world: &World, input: &Input, mapping: &mut Mapping) -> ApiResult<(
         );
     }
     merge(&mut mapping.fields, changes);
+    source_rules::check(&mapping.fields)?;
     mapping.enabled = input["Enabled"].as_bool().unwrap_or(mapping.enabled);
     if input.has("FunctionName") {
         let target = Target::of(input)?;

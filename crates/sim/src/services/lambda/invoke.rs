@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 use super::errors::invalid;
 use super::function::{Function, Outcome, Phase};
 use super::names::{Target, VersionId};
+use super::provisioned::Stage;
 use super::settings::UPDATE;
+use super::{concurrency, log_events};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, Output};
 use crate::runtime::sandbox::{Failure, Program, Run};
-use crate::services::{Handler, Operation, Shared, World, iam, logs, read};
+use crate::services::{Handler, Operation, Shared, World, iam, logs, read, sts};
 
 const LOG_TAIL: usize = 4096;
 
@@ -35,6 +37,8 @@ pub struct Call {
     pub program: Program,
     /// The fields of the handler's context object that vary from call to call.
     context: Value,
+    /// That of the request which asked for it, if there is one.
+    pub request_id: Option<String>,
 }
 
 impl Call {
@@ -43,7 +47,11 @@ impl Call {
         let log_group = deployment.settings["LoggingConfig"]["LogGroup"].as_str();
         Self {
             context: json!({"invokedFunctionArn": invoked.to_string()}),
+            request_id: None,
             program: Program {
+                is_provisioned: (function.provisioned.get(invoked.key()))
+                    .is_some_and(|it| matches!(it.stage, Stage::Ready)),
+                access_key: String::new(),
                 owner: Caller::owning(&function.arn).unwrap_or_default(),
                 name: function.name().into(),
                 version: id.to_string(),
@@ -60,7 +68,7 @@ pub fn prepare(world: &mut World, target: &Target) -> ApiResult<Call> {
     let restored = now.after(world.settings.number(&UPDATE));
     let (_, primary) = target.version(world)?;
     let function = target.find_mut(world)?;
-    if function.reserved == Some(0) {
+    if concurrency::has_no_room(function, target.key()) {
         return Err(ApiError::new(
             429,
             "TooManyRequestsException",
@@ -101,17 +109,48 @@ pub fn prepare(world: &mut World, target: &Target) -> ApiResult<Call> {
 }
 
 pub async fn execute(shared: &Shared, call: &Call, event: &Value) -> Run {
-    let mut context = call.context.clone();
-    context["awsRequestId"] = shared.world().ids.uuid().into();
-    let run = shared.sandboxes.invoke(&call.program, event, context).await;
-    record(shared, &call.program, &run);
-    run
+    logged_run(shared, call, event).await.0
+}
+
+/// Also gives the events that the run adds to its log group.
+async fn logged_run(shared: &Shared, call: &Call, event: &Value) -> (Run, Vec<String>) {
+    let (program, mut context) = (
+        with_credentials(shared, &call.program),
+        call.context.clone(),
+    );
+    let id = {
+        let world = &mut *shared.world();
+        let (second, ids) = (world.now.epoch_millis() / 1000, &mut world.ids);
+        let trace = format!(
+            "Root=1-{second:08x}-{};Parent={};Sampled=0",
+            ids.hex(24),
+            ids.hex(16)
+        );
+        context["traceId"] = trace.into();
+        call.request_id.clone().unwrap_or_else(|| ids.uuid())
+    };
+    context["awsRequestId"] = id.as_str().into();
+    let run = shared.sandboxes.invoke(&program, event, context).await;
+    let events = record(shared, &program, &run, Some(&id));
+    (run, events)
+}
+
+fn with_credentials(shared: &Shared, program: &Program) -> Program {
+    let role = program.deployment.text("Role");
+    Program {
+        access_key: sts::lend(&mut shared.world(), role, &program.name).unwrap_or_default(),
+        ..program.clone()
+    }
 }
 
 /// Loads the handler. The error is provisioned concurrency's `StatusReason`.
 pub async fn initialise(shared: &Shared, call: &Call) -> Result<(), String> {
-    let run = shared.sandboxes.warm(&call.program).await;
-    record(shared, &call.program, &run);
+    let program = Program {
+        is_provisioned: true,
+        ..with_credentials(shared, &call.program)
+    };
+    let run = shared.sandboxes.warm(&program).await;
+    record(shared, &program, &run, None);
     match run.result {
         // Code that cannot be run here cannot be shown to fail.
         Ok(_) | Err(Failure::Unsupported(_)) => Ok(()),
@@ -130,7 +169,14 @@ async fn invoke(shared: Arc<Shared>, input: Input) -> ApiResult<Output> {
         true => json!({}),
         false => parse(&input.payload, "request body")?,
     };
-    let mut call = prepare(&mut shared.world(), &Target::of(&input)?)?;
+    let mut call = match prepare(&mut shared.world(), &Target::of(&input)?) {
+        // An event is queued before anything knows that it cannot run.
+        Err(error) if error.status == 429 && input["InvocationType"] == "Event" => {
+            return Ok(Output::default().status(202));
+        }
+        prepared => prepared?,
+    };
+    call.request_id = Some(input.request_id.clone());
     if call
         .program
         .deployment
@@ -156,7 +202,7 @@ async fn invoke(shared: Arc<Shared>, input: Input) -> ApiResult<Output> {
         }
         _ => {}
     }
-    let run = execute(&shared, &call, &event).await;
+    let (run, events) = logged_run(&shared, &call, &event).await;
     let mut reply = match &run.result {
         Ok(result) => Output::payload(result.to_string()),
         Err(Failure::Function(error)) => {
@@ -168,7 +214,7 @@ async fn invoke(shared: Arc<Shared>, input: Input) -> ApiResult<Output> {
         }
     };
     if input["LogType"] == "Tail" {
-        let log = log_lines(&run).join("\n") + "\n";
+        let log = events.concat();
         let tail = &log.as_bytes()[log.len().saturating_sub(LOG_TAIL)..];
         reply = reply.with("LogResult", BASE64_STANDARD.encode(tail));
     }
@@ -182,7 +228,7 @@ fn parse(bytes: &[u8], what: &str) -> ApiResult<Value> {
     })
 }
 
-fn record(shared: &Shared, program: &Program, run: &Run) {
+fn record(shared: &Shared, program: &Program, run: &Run, request: Option<&str>) -> Vec<String> {
     let world = &mut shared.world();
     let source = logs::Source {
         owner: &program.owner,
@@ -190,14 +236,7 @@ fn record(shared: &Shared, program: &Program, run: &Run) {
         group: &program.log_group,
         stream: &program.log_stream(),
     };
-    logs::append(world, &source, log_lines(run));
-}
-
-fn log_lines(run: &Run) -> Vec<String> {
-    let failure = run
-        .result
-        .as_ref()
-        .err()
-        .map(|failure| format!("ERROR {failure}"));
-    run.logs.iter().cloned().chain(failure).collect()
+    let events = log_events::of(program, run, request, world.now);
+    logs::append(world, &source, events.clone());
+    events
 }

@@ -16,14 +16,17 @@ mod functions;
 mod invoke;
 mod invoke_configs;
 mod layers;
+mod log_events;
 mod names;
 mod options;
+mod passing;
 mod permissions;
 mod policy;
 mod provisioned;
 mod replicas;
 
 mod settings;
+mod source_rules;
 mod tagging;
 pub mod url_traffic;
 mod urls;
@@ -46,7 +49,7 @@ use crate::clock::Time;
 use crate::error::ApiResult;
 use crate::protocol::{Dialect, Input, Paging};
 use crate::rates::Rate;
-use crate::services::{Dump, Exclusive, Operation, Service, Shared, World, smaller_than};
+use crate::services::{Dump, Exclusive, Operation, Passing, Service, Shared, World, smaller_than};
 use crate::settings::{Setting, Settings};
 
 pub struct Lambda;
@@ -89,6 +92,10 @@ impl Service for Lambda {
             error_fields: errors::fields,
             ..usual
         }
+    }
+
+    fn passing_errors(&self) -> &'static [Passing] {
+        passing::ERRORS
     }
 
     fn dump(&self, world: &World, dump: &mut Dump) {

@@ -12,6 +12,7 @@ pub const SETTINGS: &[&Setting] = &[
     &MEMORY_LIMIT,
     &STORAGE_LIMIT,
     &ACCOUNT_CONCURRENCY,
+    &RETIRED_RUNTIMES,
     &ROLE_PERMISSIONS,
     &PROPAGATION_ERROR,
     &NOOP_UPDATE_PUBLISHES,
@@ -80,6 +81,11 @@ pub const ACCOUNT_CONCURRENCY: Setting = Setting::count(
     "account_concurrency",
     "1000",
     "The account's limit on concurrent executions in a region.",
+);
+pub const RETIRED_RUNTIMES: Setting = Setting::choice(
+    "retired_runtimes",
+    &["refused", "allowed"],
+    "Giving a function a runtime that Lambda had retired by January 2026.",
 );
 pub const ROLE_PERMISSIONS: Setting = Setting::flag(
     "role_permissions",

@@ -13,7 +13,7 @@ pub const OPERATIONS: &[Operation] = &[
     write("TagResource", tag),
     write("UntagResource", |world, input| {
         tags(world, input)?.remove(input.strings("TagKeys"));
-        Ok(Value::Null)
+        Ok(revise(world, input))
     }),
     read("ListTags", |world, input| {
         Ok(json!({"Tags": tags(world, input)?}))
@@ -30,7 +30,16 @@ fn tag(world: &mut World, input: &Input) -> ApiResult<Value> {
         function.check_not_updating()?;
     }
     *tags(world, input)? = changed;
-    Ok(Value::Null)
+    Ok(revise(world, input))
+}
+
+/// A function's tags are part of its revision.
+fn revise(world: &mut World, input: &Input) -> Value {
+    let function = world.lambda.functions.get_mut(input.text("Resource"));
+    if let Some(revision) = function.and_then(|it| it.revision("$LATEST")) {
+        *revision = world.ids.uuid();
+    }
+    Value::Null
 }
 
 fn tags<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Tags> {

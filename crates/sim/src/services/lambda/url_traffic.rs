@@ -12,6 +12,7 @@ use super::invoke;
 use super::names::Target;
 use crate::api::{Reply, Request, form_pairs};
 use crate::clock::Time;
+use crate::ids::sha256;
 use crate::protocol::{drop_nulls, strings};
 use crate::services::iam::Question;
 use crate::services::{Shared, World};
@@ -38,11 +39,17 @@ pub async fn answer(
         if !is_allowed(function, qualifier, config, request, signed_by) {
             return Some(Reply::json(403, &json!({"Message": "Forbidden"})));
         }
+        if signed_by.is_some() && !has_its_hash(request) {
+            let message =
+                "The request signature we calculated does not match the signature you provided.";
+            return Some(Reply::json(403, &json!({"message": message})));
+        }
         let target = Target::from_arn(&function.arn_of(qualifier))?;
         (invoke::prepare(world, &target), cors, world.now)
     };
     let reply = match call {
-        Ok(call) => {
+        Ok(mut call) => {
+            call.request_id = Some(request.id.clone());
             let run = invoke::execute(shared, &call, &event(request, now)).await;
             run.result.ok().and_then(|result| response(&result))
         }
@@ -100,6 +107,26 @@ fn is_allowed(
         })
 }
 
+/// CloudFront does not hash the body that it signs, so the viewer must.
+fn has_its_hash(request: &Request) -> bool {
+    let given = request.header("x-amz-content-sha256");
+    request.body.is_empty() || given == Some(&hex::encode(sha256(&request.body)))
+}
+
+/// The body, if its type is one that Lambda passes on as it is.
+fn as_text(request: &Request) -> Option<&str> {
+    const TEXTS: [&str; 4] = [
+        "text/",
+        "application/json",
+        "application/javascript",
+        "application/xml",
+    ];
+    let kind = request.header("content-type");
+    let is_text = kind.is_none_or(|kind| TEXTS.iter().any(|start| kind.starts_with(start)));
+    let text = std::str::from_utf8(&request.body).ok();
+    text.filter(|text| is_text || text.is_empty())
+}
+
 /// Payload format 2.0.
 fn event(request: &Request, now: Time) -> Value {
     let headers = (request.headers.iter()).map(|(name, value)| {
@@ -108,7 +135,7 @@ fn event(request: &Request, now: Time) -> Value {
             String::from_utf8_lossy(value.as_bytes()).into_owned(),
         )
     });
-    let text = std::str::from_utf8(&request.body).ok();
+    let text = as_text(request);
     let body = text.map_or_else(|| BASE64_STANDARD.encode(&request.body), str::to_owned);
     let id = request.host.split('.').next();
     let mut event = json!({

@@ -12,7 +12,7 @@ use crate::api::Caller;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge};
-use crate::services::{Dump, Operation, Service, World, read, write};
+use crate::services::{Dump, Operation, Passing, Service, World, read, write};
 use crate::tags::Tags;
 
 const RETENTION_DAYS: [u64; 22] = [
@@ -72,6 +72,15 @@ impl Service for Logs {
     }
 
     /// Groups that functions made for themselves are nobody's objects, so they are left out.
+    fn passing_errors(&self) -> &'static [Passing] {
+        &[Passing {
+            name: "group_unseen",
+            operations: &["PutRetentionPolicy"],
+            error: (400, "AccessDeniedException"),
+            message: "The caller is not authorized to perform: logs:PutRetentionPolicy because no identity-based policy allows the logs:PutRetentionPolicy action",
+        }]
+    }
+
     fn dump(&self, world: &World, dump: &mut Dump) {
         for (arn, group) in world
             .logs

@@ -16,7 +16,7 @@ use crate::api::{Caller, Request};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Flaw, FlawKind, Input};
-use crate::services::{Dump, Operation, Service, World};
+use crate::services::{Dump, Operation, Passing, Service, World};
 use crate::tags::Tags;
 
 /// Fields that S3 has, and that would be dropped here.
@@ -52,6 +52,15 @@ impl Service for S3 {
             request_id_header: "x-amz-request-id",
             ..usual
         }
+    }
+
+    fn passing_errors(&self) -> &'static [Passing] {
+        &[Passing {
+            name: "upload_idle",
+            operations: &["PutObject", "UploadPart"],
+            error: (400, "RequestTimeout"),
+            message: "Your socket connection to the server was not read from or written to within the timeout period.",
+        }]
     }
 
     fn dump(&self, world: &World, dump: &mut Dump) {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::api::Caller;
 use crate::clock::{Time, real_time};
 use crate::error::{ApiError, ApiResult};
+use crate::ids::sha256;
 use crate::protocol::Input;
 use crate::services::iam::{self, Question};
 use crate::services::{Operation, Service, World, read};
@@ -55,8 +56,25 @@ struct Session {
 pub fn sessions(world: &World) -> Value {
     let sessions = world.sts.0.iter();
     sessions
+        .filter(|(_, it)| !it.request.is_null())
         .map(|(key, it)| (key, it.request.clone()))
         .collect()
+}
+
+/// The access key with which a service acts as `role`. The same role and name give the same key.
+pub fn lend(world: &mut World, role: &str, name: &str) -> Option<String> {
+    let (account, role_name) = iam::account_and_name(role)?;
+    let partition = role.split(':').nth(1)?;
+    let digest = hex::encode_upper(sha256(format!("{role} {name}").as_bytes()));
+    let key = format!("ASIA{account}{digest:.8}");
+    let session = Session {
+        role: role.into(),
+        arn: format!("arn:{partition}:sts::{account}:assumed-role/{role_name}/{name}"),
+        user_id: format!("AROA{digest:.17}:{name}"),
+        request: Value::Null,
+    };
+    world.sts.0.insert(key.clone(), session);
+    Some(key)
 }
 
 fn get_caller_identity(world: &mut World, input: &Input) -> ApiResult<Value> {
