@@ -3,10 +3,12 @@
 //! Polls always keep to a share of a limit. Other calls go unhindered until AWS first throttles one,
 //! since its buckets allow bursts whose size it does not publish.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
 use crate::failure::{Failure, Operation, Reach};
@@ -15,12 +17,15 @@ use crate::log;
 /// How long calls stay paced after a throttle.
 const COOLING: Duration = Duration::from_secs(15);
 
-#[derive(Default)]
+/// More uploads than ever run at once.
+const WHOLE_LINE: u32 = 1 << 20;
+
 pub struct Pacing {
     lanes: Mutex<HashMap<(String, &'static str), Lane>>,
-    /// The operations whose uploads have shared the line for longer than a signature lasts.
-    crowded: Mutex<HashSet<&'static str>>,
-    line: tokio::sync::Mutex<()>,
+    /// Each upload holds a share, or all of it once the line is crowded.
+    line: Semaphore,
+    /// Whether an upload has taken longer than its signature lasted.
+    is_crowded: AtomicBool,
 }
 
 /// Calls that share one limit.
@@ -31,23 +36,34 @@ struct Lane {
     has_answered: bool,
 }
 
+impl Default for Pacing {
+    fn default() -> Self {
+        Self {
+            lanes: Mutex::default(),
+            line: Semaphore::new(WHOLE_LINE as usize),
+            is_crowded: AtomicBool::new(false),
+        }
+    }
+}
+
 impl Pacing {
-    /// Gives the line, to hold during the call, if the operation has to go alone.
+    /// Gives an upload its share of the line, to hold during the call.
     pub async fn before_call(
         &self,
         region: &str,
         operation: Operation,
-    ) -> Option<tokio::sync::MutexGuard<'_, ()>> {
+    ) -> Option<SemaphorePermit<'_>> {
         let (name, per_second) = operation.service.limit(operation.name);
         let is_hot = |lane: &mut Lane| lane.throttled.is_some_and(|at| at.elapsed() < COOLING);
         if self.with(region, name, is_hot) {
             tokio::time::sleep_until(self.turn(region, name, per_second)).await;
         }
-        let is_crowded = self.crowded().contains(operation.name);
-        match is_crowded {
-            true => Some(self.line.lock().await),
-            false => None,
+        if !operation.service.uploads.contains(&operation.name) {
+            return None;
         }
+        let is_crowded = self.is_crowded.load(Ordering::Relaxed);
+        let share = if is_crowded { WHOLE_LINE } else { 1 };
+        self.line.acquire_many(share).await.ok()
     }
 
     pub fn after_call(&self, region: &str, operation: Operation, failure: Option<&Failure>) {
@@ -56,7 +72,7 @@ impl Pacing {
             failure.map_or("ok", |failure| &failure.code)
         ));
         if failure.is_some_and(Failure::is_late) {
-            self.crowded().insert(operation.name);
+            self.is_crowded.store(true, Ordering::Relaxed);
         }
         self.with(region, lane(operation), |lane| {
             lane.has_answered |= failure.is_none_or(|failure| failure.reach == Reach::Answered);
@@ -78,10 +94,6 @@ impl Pacing {
             lane.next_turn = Some(turn + Duration::from_secs_f64(1.0 / per_second));
             turn
         })
-    }
-
-    fn crowded(&self) -> MutexGuard<'_, HashSet<&'static str>> {
-        self.crowded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn with<T>(&self, region: &str, name: &'static str, act: impl FnOnce(&mut Lane) -> T) -> T {

@@ -13,6 +13,8 @@ pub struct Service {
     pub rate: f64,
     /// The operations that have a limit of their own.
     pub own_rates: &'static [(&'static str, f64)],
+    /// The operations whose requests can be too large to arrive, side by side, before their signatures run out.
+    pub uploads: &'static [&'static str],
     /// The first that matches counts.
     pub errors: &'static [Rule],
 }
@@ -85,6 +87,7 @@ impl Service {
             },
             rate: 20.0,
             own_rates: &[],
+            uploads: &[],
             errors: &[],
         }
     }

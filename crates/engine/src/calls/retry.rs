@@ -28,7 +28,7 @@ const A_MINUTE: Patience = Patience::For(Duration::from_secs(60));
 enum Reason {
     Unreachable,
     Trouble,
-    /// From then on the operation's calls go one at a time.
+    /// From then on uploads go one at a time.
     Late,
     Rival,
     /// A place in the service's table.

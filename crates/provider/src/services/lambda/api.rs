@@ -17,6 +17,7 @@ const CONFLICT: &str = "ResourceConflictException";
 pub static LAMBDA: Service = Service {
     rate: 14.5,
     own_rates: &[("GetFunction", 95.0), ("Invoke", 95.0), ("GetPolicy", 14.5)],
+    uploads: &["CreateFunction", "UpdateFunctionCode", "PublishLayerVersion"],
     errors: &[
         error(CONFLICT).saying("An update is in progress").passes(UntilTimeout),
         error(CONFLICT).saying("following state: Pending").passes(UntilTimeout),
