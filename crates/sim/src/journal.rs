@@ -1,11 +1,13 @@
 //! The log of API calls, and of when each change became live.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 /// Older entries are forgotten, so that a simulator left running does not grow.
 const CAPACITY: usize = 100_000;
+/// No policy has room for more under one action.
+const MAX_RESOURCES: usize = 500;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Call {
@@ -44,6 +46,8 @@ pub struct Change {
 pub(crate) struct Journal {
     calls: VecDeque<Call>,
     changes: VecDeque<Change>,
+    /// The resources on which each action was needed.
+    needs: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Journal {
@@ -53,6 +57,18 @@ impl Journal {
 
     pub fn change(&mut self, change: Change) {
         push(&mut self.changes, change);
+    }
+
+    pub fn need(&mut self, action: &str, resource: &str) {
+        let resources = self.needs.entry(action.into()).or_default();
+        resources.insert(resource.into());
+        if resources.len() > MAX_RESOURCES {
+            *resources = ["*".into()].into();
+        }
+    }
+
+    pub fn needs(&self) -> &BTreeMap<String, BTreeSet<String>> {
+        &self.needs
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Call> {

@@ -7,6 +7,11 @@ pub(crate) const RATE_LIMITS: Setting = Setting::flag(
     "true",
     "Whether calls above AWS's rates are throttled.",
 );
+pub(crate) const ENFORCE_IAM: Setting = Setting::flag(
+    "enforce_iam",
+    "false",
+    "Whether a call made as a role must be allowed by its policies.",
+);
 pub(crate) const READ_LAG: Setting = Setting::seconds(
     "read_lag",
     "0",
@@ -19,7 +24,7 @@ pub(crate) const READ_LAG_PERCENT: Setting = Setting::count(
 );
 
 /// The settings that belong to no one service.
-pub(crate) const SHARED: &[&Setting] = &[&RATE_LIMITS, &READ_LAG, &READ_LAG_PERCENT];
+pub(crate) const SHARED: &[&Setting] = &[&RATE_LIMITS, &ENFORCE_IAM, &READ_LAG, &READ_LAG_PERCENT];
 
 /// One row of the table.
 #[derive(Debug)]

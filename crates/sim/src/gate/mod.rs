@@ -1,6 +1,7 @@
 //! The one way in for an API call, whatever its service: find the operation, apply faults and
-//! limits, read the request, run it, log it.
+//! limits, read the request, authorize it, run it, log it.
 
+mod authorization;
 mod claims;
 mod faults;
 mod signature;
@@ -13,6 +14,7 @@ use claims::Claims;
 use faults::Faults;
 use stale::Versions;
 
+pub use authorization::least_policy;
 pub use faults::Fault;
 pub use signature::identify;
 
@@ -147,7 +149,7 @@ impl Gate {
         Ok(output)
     }
 
-    /// The request's fields, if it is within every limit and fits the model.
+    /// The request's fields, if it is within every limit, fits the model and is allowed.
     fn admit(&self, passage: &Passage) -> ApiResult<Input> {
         let Passage {
             service,
@@ -167,7 +169,9 @@ impl Gate {
         let input = (service.model).decode(operation.name, request, &path, dialect.reading);
         let mut input = input.map_err(|flaw| dialect.refuse(flaw))?;
         input.withheld = self.faults().always_denied(service.name());
-        service.check(&self.shared.world(), &input)?;
+        let world = &mut self.shared.world();
+        authorization::check(world, passage, &mut input)?;
+        service.check(world, &input)?;
         Ok(input)
     }
 

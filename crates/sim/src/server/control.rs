@@ -3,13 +3,13 @@
 use serde_json::{Map, Value, json};
 
 use crate::api::{Reply, Request, form_pairs};
-use crate::gate::{Fault, Gate};
+use crate::gate::{Fault, Gate, least_policy};
 use crate::services::{SERVICES, Shared, World, lambda, sts};
 use crate::settings::Settings;
 
 const USAGE: &str = "the controls are GET /_sim/clock, POST /_sim/advance?seconds=N, GET /_sim/state, \
     GET or POST /_sim/settings?KEY=VALUE, GET, POST or DELETE /_sim/faults, GET or DELETE /_sim/calls, \
-    GET /_sim/passing, GET /_sim/changes, and GET /_sim/sessions";
+    GET /_sim/passing, GET /_sim/changes, GET /_sim/policy, and GET /_sim/sessions";
 
 pub fn answer(gate: &Gate, request: &Request) -> Reply {
     let shared = &*gate.shared;
@@ -38,6 +38,7 @@ pub fn answer(gate: &Gate, request: &Request) -> Reply {
             shared.world().journal.clear();
             Ok(json!([]))
         }
+        ("GET", "policy") => Ok(least_policy(&shared.world())),
         ("GET", "sessions") => Ok(sts::sessions(&shared.world())),
         ("GET", "changes") => Ok(json!(shared.world().journal.changes())),
         _ => return Reply::json(404, &json!({"error": USAGE})),

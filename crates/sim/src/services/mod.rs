@@ -7,6 +7,7 @@ pub mod iam;
 mod key_value_store;
 pub mod lambda;
 pub mod logs;
+mod need;
 pub mod s3;
 mod scheduler;
 mod service;
@@ -15,6 +16,7 @@ pub mod sts;
 mod tagging;
 mod world;
 
+pub use need::Need;
 pub use service::{
     Exclusive, Handler, Operation, Passing, Registered, Service, read, smaller_than, write,
 };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::{Dump, Shared, World};
+use super::{Dump, Need, Shared, World};
 use crate::api::{Caller, Request};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Model, Output};
@@ -53,6 +53,11 @@ pub trait Service: Send + Sync {
 
     fn check_size(&self, operation: &str, size: usize) -> ApiResult<()> {
         smaller_than(8 << 20, "RequestEntityTooLargeException", operation, size)
+    }
+
+    /// The permissions that a call takes. `usual` is the operation's action on the ARN that it names.
+    fn needs(&self, _: &World, _: &Input, usual: Need) -> Vec<Need> {
+        vec![usual]
     }
 
     /// The checks that all of its operations share.

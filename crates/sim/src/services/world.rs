@@ -180,6 +180,10 @@ impl Settings {
 }
 
 impl Dump {
+    pub fn find(&self, arn: &str) -> Option<&Value> {
+        self.0.values().find_map(|objects| objects.get(arn))
+    }
+
     /// `kind` is the Terraform type without `aws_`, such as `cloudfront_distribution`.
     pub fn add(&mut self, kind: &str, arn: &str, mut object: Value) {
         drop_nulls(&mut object);

@@ -38,6 +38,12 @@ pub fn operations() -> Vec<Operation> {
     locked.chain([function::TEST]).collect()
 }
 
+pub fn kind_of(operation: &str) -> &'static Kind {
+    let route = routes().find(|(_, (name, _))| *name == operation);
+    // TestFunction alone has no route.
+    route.map_or(&function::FUNCTION, |(kind, _)| kind)
+}
+
 impl Call<'_> {
     pub fn account(&self) -> &str {
         &self.input.caller.account

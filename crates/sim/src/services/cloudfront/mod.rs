@@ -15,6 +15,7 @@ pub mod keys;
 pub mod kind;
 mod managed_policies;
 mod monitoring;
+mod needs;
 mod network;
 pub mod object;
 pub mod origin_access;
@@ -34,9 +35,9 @@ pub use state::State;
 
 use crate::api::Caller;
 use crate::error::ApiResult;
-use crate::protocol::{Dialect, Reading};
+use crate::protocol::{Dialect, Input, Reading};
 use crate::rates::Rate;
-use crate::services::{Dump, Operation, Service, World, smaller_than};
+use crate::services::{Dump, Need, Operation, Service, World, smaller_than};
 use crate::settings::{Setting, Settings};
 
 pub struct CloudFront;
@@ -48,6 +49,10 @@ impl Service for CloudFront {
 
     fn operations(&self) -> Vec<Operation> {
         call::operations()
+    }
+
+    fn needs(&self, world: &World, input: &Input, usual: Need) -> Vec<Need> {
+        needs::of(world, input, usual)
     }
 
     fn settings(&self) -> &'static [&'static Setting] {

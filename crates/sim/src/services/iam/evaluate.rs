@@ -13,7 +13,7 @@ pub struct Question {
     resource: String,
     principals: Vec<String>,
     /// Condition keys, in lower case.
-    context: BTreeMap<String, String>,
+    context: BTreeMap<String, Vec<String>>,
     any_source: bool,
 }
 
@@ -34,8 +34,9 @@ impl Question {
         self
     }
 
+    /// Adds a value to a condition key.
     pub fn given(mut self, key: &str, value: &str) -> Self {
-        self.context.insert(key.to_lowercase(), value.into());
+        (self.context.entry(key.to_lowercase()).or_default()).push(value.into());
         self
     }
 
@@ -91,21 +92,25 @@ impl Question {
             for (key, wanted) in tests.as_object()? {
                 let key = key.to_lowercase();
                 if !(self.any_source && key.starts_with("aws:source")) {
-                    met &= self.passes(operator, self.context.get(&key), wanted)?;
+                    met &= self.passes(
+                        operator,
+                        self.context.get(&key).map_or(&[], Vec::as_slice),
+                        wanted,
+                    )?;
                 }
             }
         }
         Some(met)
     }
 
-    fn passes(&self, operator: &str, actual: Option<&String>, wanted: &Value) -> Option<bool> {
+    fn passes(&self, operator: &str, actual: &[String], wanted: &Value) -> Option<bool> {
         let text = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-        let mut wanted = one_or_many(wanted)
-            .iter()
-            .filter_map(|it| self.expand(&text(it)));
+        let wanted = one_or_many(wanted).iter();
+        let wanted = Vec::from_iter(wanted.filter_map(|it| self.expand(&text(it))));
         if operator == "Null" {
-            return Some(wanted.any(|absent| absent == actual.is_none().to_string()));
+            return Some(wanted.contains(&actual.is_empty().to_string()));
         }
+        let (quantifier, operator) = operator.split_once(':').unwrap_or(("", operator));
         let plain = operator.trim_end_matches("IfExists");
         let compare: fn(&str, &str) -> bool = match plain.replace("Not", "").as_str() {
             "StringEquals" => |a, b| a == b,
@@ -114,10 +119,14 @@ impl Question {
             _ => return None,
         };
         let negated = plain.contains("Not");
-        Some(match actual {
-            Some(actual) => wanted.any(|pattern| compare(&pattern, actual)) != negated,
-            None => negated || plain != operator,
-        })
+        let passes = |one: &String| wanted.iter().any(|pattern| compare(pattern, one)) != negated;
+        match (quantifier, negated) {
+            ("ForAllValues", _) | ("", true) => Some(actual.iter().all(passes)),
+            ("ForAnyValue" | "", _) => {
+                Some(actual.iter().any(passes) || (actual.is_empty() && plain != operator))
+            }
+            _ => None,
+        }
     }
 
     /// Fills in `${key}`. Text that names a key the request lacks matches nothing.
@@ -126,7 +135,7 @@ impl Question {
         let mut expanded = parts.next()?.to_owned();
         for part in parts {
             let (key, rest) = part.split_once('}')?;
-            expanded.push_str(self.context.get(&key.to_lowercase())?);
+            expanded.push_str(self.context.get(&key.to_lowercase())?.first()?);
             expanded.push_str(rest);
         }
         Some(expanded)

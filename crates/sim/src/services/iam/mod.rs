@@ -19,7 +19,7 @@ use crate::api::Caller;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge, one_or_many, strings};
-use crate::services::{Dump, Operation, Passing, Service, World};
+use crate::services::{Dump, Need, Operation, Passing, Service, World};
 use crate::settings::Setting;
 use crate::tags::Tags;
 
@@ -43,6 +43,29 @@ impl Service for Iam {
             policies::OPERATIONS,
         ]
         .concat()
+    }
+
+    fn needs(&self, world: &World, input: &Input, usual: Need) -> Vec<Need> {
+        let made = |kind, field| locate(input, kind, input.text(field)).unwrap_or_default().0;
+        let (mut need, tagging) = if input.has("RoleName") {
+            let existing = world.iam.roles.get(&role_key(input));
+            let existing = existing.filter(|_| input.operation != "CreateRole");
+            let arn = existing.map_or_else(|| made("role", "RoleName"), |role| role.arn.clone());
+            (usual.on(&arn), "iam:TagRole")
+        } else if input.has("PolicyName") {
+            (usual.on(&made("policy", "PolicyName")), "iam:TagPolicy")
+        } else {
+            (usual, "")
+        };
+        for (field, key) in [
+            ("PolicyArn", "iam:PolicyARN"),
+            ("PermissionsBoundary", "iam:PermissionsBoundary"),
+        ] {
+            need.context
+                .extend(input.optional(field).map(|arn| (key, arn.into())));
+        }
+        let to_tag = need.to_tag(tagging, input);
+        [need].into_iter().chain(to_tag).collect()
     }
 
     fn settings(&self) -> &'static [&'static Setting] {
@@ -123,11 +146,20 @@ pub fn allows(world: &World, role_arn: &str, question: &Question) -> bool {
     let Some(grants) = find(world, role_arn).and_then(|role| role.propagated(world.now)) else {
         return false;
     };
-    let managed = |arn: &String| Some(policies::find(&world.iam, arn).ok()?.document().clone());
+    let managed = |arn: &String| document_of(world, arn);
     let attached: Vec<Value> = grants.attached.iter().filter_map(managed).collect();
     let inline = grants.inline.values().map(|document| &document.json);
     question.allowed_by(inline.chain(&attached))
         && (grants.boundary.as_ref()).is_none_or(|arn| question.allowed_by(&managed(arn)))
+}
+
+pub fn document_of(world: &World, policy_arn: &str) -> Option<Value> {
+    Some(
+        policies::find(&world.iam, policy_arn)
+            .ok()?
+            .document()
+            .clone(),
+    )
 }
 
 /// Whether the role is so new that other services cannot see it yet.

@@ -5,29 +5,19 @@ use serde_json::Value;
 use super::errors::{conflict, invalid, no_function};
 use super::function::{Function, Phase};
 use super::names::{Target, VersionId};
+use super::needs::on_function;
 use super::replicas;
 use super::settings::{DELETE_WHILE_BUSY, REFUSED_DELETE_REMOVES};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Input;
-use crate::services::iam::{self, Question};
-use crate::services::{Operation, World, write};
+use crate::services::{Operation, World, iam, write};
 
 pub const OPERATIONS: &[Operation] = &[write("DeleteFunction", delete)];
 
 /// DeleteFunction, called with a role's permissions, which may depend on the function's tags.
 pub fn delete_as_role(world: &mut World, role: &str, input: &Input) -> ApiResult<Value> {
     let target = Target::of(input)?;
-    let mut question = Question::new("lambda:DeleteFunction", &target.to_string())
-        .given("aws:RequestedRegion", &input.caller.region)
-        .given("aws:PrincipalAccount", &input.caller.account)
-        .given("aws:ResourceAccount", &input.caller.account);
-    for (key, value) in target
-        .find(world)
-        .iter()
-        .flat_map(|function| &function.tags.0)
-    {
-        question = question.given(&format!("aws:ResourceTag/{key}"), value);
-    }
+    let question = on_function("lambda:DeleteFunction", &target).question(world, role, input);
     if !iam::allows(world, role, &question) {
         let message = format!(
             "User: {role} is not authorized to perform: lambda:DeleteFunction on resource: {target}"

@@ -177,14 +177,14 @@ fn find<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut LayerVersi
         .ok_or_else(no_resource)
 }
 
-fn layer_arn(input: &Input) -> String {
+pub fn layer_arn(input: &Input) -> String {
     match input.text("LayerName") {
         arn if arn.starts_with("arn:") => arn.into(),
         name => super::arn(&input.caller, "layer", name),
     }
 }
 
-fn version_arn(input: &Input) -> String {
+pub fn version_arn(input: &Input) -> String {
     let from_parts = || format!("{}:{}", layer_arn(input), input["VersionNumber"]);
     input.optional("Arn").map_or_else(from_parts, Into::into)
 }

@@ -18,6 +18,7 @@ mod invoke_configs;
 mod layers;
 mod log_events;
 mod names;
+mod needs;
 mod options;
 mod passing;
 mod permissions;
@@ -49,7 +50,9 @@ use crate::clock::Time;
 use crate::error::ApiResult;
 use crate::protocol::{Dialect, Input, Paging};
 use crate::rates::Rate;
-use crate::services::{Dump, Exclusive, Operation, Passing, Service, Shared, World, smaller_than};
+use crate::services::{
+    Dump, Exclusive, Need, Operation, Passing, Service, Shared, World, smaller_than,
+};
 use crate::settings::{Setting, Settings};
 
 pub struct Lambda;
@@ -79,6 +82,10 @@ impl Service for Lambda {
             versions::OPERATIONS,
         ]
         .concat()
+    }
+
+    fn needs(&self, _: &World, input: &Input, usual: Need) -> Vec<Need> {
+        needs::of(input, usual)
     }
 
     fn settings(&self) -> &'static [&'static Setting] {

@@ -12,7 +12,7 @@ use crate::api::Caller;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge};
-use crate::services::{Dump, Operation, Passing, Service, World, read, write};
+use crate::services::{Dump, Need, Operation, Passing, Service, World, read, write};
 use crate::tags::Tags;
 
 const RETENTION_DAYS: [u64; 22] = [
@@ -64,6 +64,22 @@ impl Service for Logs {
         .concat()
     }
 
+    fn needs(&self, _: &World, input: &Input, usual: Need) -> Vec<Need> {
+        let group = named_arn(input);
+        let need = match input.operation {
+            _ if input.has("resourceArn") || group.ends_with(":log-group:") => usual,
+            // Policies name a group as `log-group:NAME:*`, but for the calls on any resource's tags.
+            _ => Need {
+                pattern: format!("{}:*", usual.on(&group).pattern),
+                tagged: Some(group.clone()),
+                ..usual.on(&format!("{group}:log-stream:"))
+            },
+        };
+        let tagged = need.on(need.tagged.as_deref().unwrap_or("*"));
+        let to_tag = tagged.to_tag("logs:TagResource", input);
+        [need].into_iter().chain(to_tag).collect()
+    }
+
     fn dialect(&self, usual: Dialect) -> Dialect {
         Dialect {
             internal: (503, "ServiceUnavailableException"),
@@ -71,7 +87,6 @@ impl Service for Logs {
         }
     }
 
-    /// Groups that functions made for themselves are nobody's objects, so they are left out.
     fn passing_errors(&self) -> &'static [Passing] {
         &[Passing {
             name: "group_unseen",
@@ -81,6 +96,7 @@ impl Service for Logs {
         }]
     }
 
+    /// Groups that functions made for themselves are nobody's objects, so they are left out.
     fn dump(&self, world: &World, dump: &mut Dump) {
         for (arn, group) in world
             .logs

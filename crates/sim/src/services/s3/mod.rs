@@ -3,6 +3,7 @@
 mod buckets;
 mod content;
 mod multipart;
+mod needs;
 mod objects;
 
 mod subresources;
@@ -12,11 +13,13 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde_json::json;
 
+pub use needs::need;
+
 use crate::api::{Caller, Request};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Flaw, FlawKind, Input};
-use crate::services::{Dump, Operation, Passing, Service, World};
+use crate::services::{Dump, Need, Operation, Passing, Service, World};
 use crate::tags::Tags;
 
 /// Fields that S3 has, and that would be dropped here.
@@ -42,6 +45,10 @@ impl Service for S3 {
             subresources::OPERATIONS,
         ]
         .concat()
+    }
+
+    fn needs(&self, _: &World, input: &Input, _: Need) -> Vec<Need> {
+        needs::of(input)
     }
 
     fn dialect(&self, usual: Dialect) -> Dialect {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, Paging, merge};
-use crate::services::{Dump, Operation, Service, World, iam, read, write};
+use crate::services::{Dump, Need, Operation, Service, World, iam, read, write};
 
 const GROUP: &str = "default";
 
@@ -37,6 +37,15 @@ impl Service for Scheduler {
                 Ok(Value::Null)
             }),
         ]
+    }
+
+    fn needs(&self, _: &World, input: &Input, usual: Need) -> Vec<Need> {
+        let schedule = arn(input).ok().filter(|_| input.has("Name"));
+        let to_pass = Need::to_pass(&input["Target"]["RoleArn"], "scheduler");
+        [usual.on(schedule.as_deref().unwrap_or("*"))]
+            .into_iter()
+            .chain(to_pass)
+            .collect()
     }
 
     fn settle(&self, world: &mut World) {

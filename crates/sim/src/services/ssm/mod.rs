@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge, one_or_many, strings};
-use crate::services::{Dump, Operation, Service, World, read, write};
+use crate::services::{Dump, Need, Operation, Service, World, read, write};
 use crate::tags::Tags;
 
 pub struct Ssm;
@@ -39,6 +39,13 @@ impl Service for Ssm {
                 Ok(json!({"TagList": tags(world, input)?.list()}))
             }),
         ]
+    }
+
+    fn needs(&self, _: &World, input: &Input, usual: Need) -> Vec<Need> {
+        let name = input.optional("Name").or(input.optional("ResourceId"));
+        let need = name.map_or(usual.clone(), |name| usual.on(&arn(&input.caller, name)));
+        let to_tag = need.to_tag("ssm:AddTagsToResource", input);
+        [need].into_iter().chain(to_tag).collect()
     }
 
     fn dialect(&self, usual: Dialect) -> Dialect {

@@ -8,9 +8,9 @@ use crate::api::Caller;
 use crate::clock::{Time, real_time};
 use crate::error::{ApiError, ApiResult};
 use crate::ids::sha256;
-use crate::protocol::Input;
+use crate::protocol::{Input, one_or_many};
 use crate::services::iam::{self, Question};
-use crate::services::{Operation, Service, World, read};
+use crate::services::{Need, Operation, Service, World, read};
 use crate::settings::Setting;
 
 const UNKNOWN_ROLES: Setting = Setting::choice(
@@ -35,6 +35,12 @@ impl Service for Sts {
         ]
     }
 
+    fn needs(&self, world: &World, input: &Input, usual: Need) -> Vec<Need> {
+        // For the account itself, the role's trust policy decides alone.
+        let is_chained = input.operation == "AssumeRole" && session(world, &input.caller).is_some();
+        Vec::from_iter(is_chained.then(|| usual.on(input.text("RoleArn"))))
+    }
+
     fn settings(&self) -> &'static [&'static Setting] {
         &[&UNKNOWN_ROLES]
     }
@@ -45,11 +51,29 @@ impl Service for Sts {
 pub struct State(BTreeMap<String, Session>);
 
 #[derive(Clone)]
-struct Session {
-    role: String,
-    arn: String,
+pub struct Session {
+    pub role: String,
+    pub arn: String,
     user_id: String,
     request: Value,
+}
+
+impl Session {
+    /// Whether the policies that it was started with, if any, allow this.
+    pub fn allows(&self, world: &World, question: &Question) -> bool {
+        let inline = self.request["Policy"].as_str();
+        let inline = inline.map(|text| serde_json::from_str(text).unwrap_or_default());
+        let managed = (one_or_many(&self.request["PolicyArns"]).iter()).map(|it| {
+            iam::document_of(world, it["arn"].as_str().unwrap_or_default()).unwrap_or_default()
+        });
+        let policies = Vec::from_iter(managed.chain(inline));
+        policies.is_empty() || question.allowed_by(&policies)
+    }
+}
+
+/// The session of a role that the caller's key belongs to. Any other key is the account's own.
+pub fn session<'a>(world: &'a World, caller: &Caller) -> Option<&'a Session> {
+    world.sts.0.get(&caller.access_key)
 }
 
 /// What each session was asked for with, such as its tags and policy.

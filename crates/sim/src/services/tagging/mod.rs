@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::api::Caller;
 use crate::error::ApiResult;
 use crate::protocol::{Dialect, Input, Paging, one_or_many, strings};
-use crate::services::{Operation, Service, World, read};
+use crate::services::{Need, Operation, Service, World, read};
 use crate::tags::Tags;
 
 const PAGING: Paging = Paging {
@@ -26,6 +26,10 @@ impl Service for Tagging {
 
     fn operations(&self) -> Vec<Operation> {
         vec![read("GetResources", get_resources)]
+    }
+
+    fn needs(&self, _: &World, _: &Input, usual: Need) -> Vec<Need> {
+        vec![Need::new("tag:GetResources", &usual.resource)]
     }
 
     fn dialect(&self, usual: Dialect) -> Dialect {
