@@ -83,7 +83,8 @@ def table(service: str) -> str:
 
 def quoted_words(service: str) -> set[str]:
     """An operation is simulated if the service's source has its name in quotes."""
-    texts = (it.read_text(encoding="utf-8") for it in (SOURCE / service).rglob("*.rs"))
+    files = (it for it in (SOURCE / service).rglob("*.rs") if it.name != "needs.rs")
+    texts = (it.read_text(encoding="utf-8") for it in files)
     return {word for text in texts for word in re.findall(r'"([A-Z]\w+)"', text)}
 
 

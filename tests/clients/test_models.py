@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
-import pytest
 import api_models
+import pytest
 from replies import json_problems, xml_problems
 from simulator import SESSION, refused
 

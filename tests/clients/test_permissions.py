@@ -32,7 +32,8 @@ def allowing(*statements):
 def deploy(sim, key):
     """A stack with something of each service, each of its objects tagged."""
     iam, lam, s3, logs, cf = (
-        sim.client(name, key=key) for name in ("iam", "lambda", "s3", "logs", "cloudfront")
+        sim.client(name, key=key)
+        for name in ("iam", "lambda", "s3", "logs", "cloudfront")
     )
     tags = [{"Key": "team", "Value": "edge"}]
     services = ["lambda.amazonaws.com", "edgelambda.amazonaws.com"]

@@ -30,6 +30,9 @@ pub struct Args {
     /// Send what an origin would get to this URL, not to the built-in echo
     #[arg(long = "origin", value_name = "HOST=URL", value_parser = origin)]
     origins: Vec<(String, Origin)>,
+    /// Pass calls to services that are not simulated to an emulator of yours
+    #[arg(long, value_name = "URL", value_parser = url)]
+    forward: Option<Origin>,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -44,6 +47,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         seed: args.seed,
         settings,
         origins: args.origins.into_iter().collect(),
+        forward: args.forward,
         // A reader that has left is no reason to stop serving.
         printer: Some(Arc::new(|line| drop(writeln!(io::stdout(), "{line}")))),
     })
@@ -95,13 +99,13 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn origin(text: &str) -> Result<(String, Origin), &'static str> {
-    let (host, url) = text.split_once('=').ok_or("write it as HOST=URL")?;
-    let url = url
-        .parse::<Origin>()
-        .ok()
-        .filter(|url| url.scheme_str() == Some("http"));
-    let url = url.ok_or("the URL must be plain HTTP, such as http://127.0.0.1:3000")?;
-    Ok((host.to_ascii_lowercase(), url))
+    let (host, target) = text.split_once('=').ok_or("write it as HOST=URL")?;
+    Ok((host.to_ascii_lowercase(), url(target)?))
+}
+
+fn url(text: &str) -> Result<Origin, &'static str> {
+    let url = (text.parse::<Origin>().ok()).filter(|url| url.scheme_str() == Some("http"));
+    url.ok_or("the URL must be plain HTTP, such as http://127.0.0.1:3000")
 }
 
 #[cfg(unix)]

@@ -48,6 +48,8 @@ pub struct Options {
     pub settings: Settings,
     /// An origin's domain name, in lower case, and the URL that answers for it.
     pub origins: BTreeMap<String, Origin>,
+    /// The emulator that answers for services which are not simulated.
+    pub forward: Option<Origin>,
     pub printer: Option<Printer>,
 }
 
@@ -77,6 +79,7 @@ impl Default for Options {
             seed: 0,
             settings: Settings::default(),
             origins: BTreeMap::new(),
+            forward: None,
             printer: None,
         }
     }
@@ -95,7 +98,7 @@ impl Sim {
         let address = listener.local_addr().map_err(failed)?;
         let world = World::new(options.speed, options.seed, options.settings);
         let shared = Shared::new(world, options.origins, options.printer, address);
-        let gate = Arc::new(Gate::new(shared, options.seed));
+        let gate = Arc::new(Gate::new(shared, options.seed, options.forward));
         let server = tokio::spawn(server::serve(listener, Arc::clone(&gate)));
         Ok(Self {
             address,

@@ -4,6 +4,7 @@
 mod authorization;
 mod claims;
 mod faults;
+mod forward;
 mod signature;
 mod stale;
 
@@ -22,7 +23,7 @@ use crate::api::{Reply, Request, decode};
 use crate::clock;
 use crate::error::{ApiError, ApiResult};
 use crate::journal::{Call, FaultKind};
-use crate::protocol::{Dialect, Input, Output, Protocol};
+use crate::protocol::{Dialect, Input, Output};
 use crate::services::{Handler, Operation, Registered, Shared, World};
 
 /// Its locks are taken after the world's, in the order of these fields.
@@ -31,6 +32,7 @@ pub struct Gate {
     versions: Mutex<Versions>,
     faults: Mutex<Faults>,
     claims: Claims,
+    emulator: Option<http::Uri>,
 }
 
 /// The connection is to close with no reply.
@@ -49,12 +51,13 @@ struct Passage<'a> {
 }
 
 impl Gate {
-    pub fn new(shared: Shared, seed: u64) -> Self {
+    pub fn new(shared: Shared, seed: u64, emulator: Option<http::Uri>) -> Self {
         Self {
             shared: Arc::new(shared),
             versions: Mutex::default(),
             faults: Mutex::new(Faults::new(seed)),
             claims: Claims::default(),
+            emulator,
         }
     }
 
@@ -67,7 +70,7 @@ impl Gate {
         (service, request.caller) = identify(&request);
         let service = match service {
             Ok(service) => service,
-            Err(name) => return Ok(unknown_service(&name, &request)),
+            Err(name) => return Ok(forward::answer(self.emulator.as_ref(), &name, &request).await),
         };
         let (request, dialect) = (&request, service.own_dialect());
         let mut entry = log_entry(&self.shared.world(), service, request);
@@ -226,18 +229,4 @@ fn log_entry(world: &World, service: &Registered, request: &Request) -> Call {
         path,
         ..Call::default()
     }
-}
-
-/// Answers in the protocol that the request seems to speak, so that its SDK shows the message.
-fn unknown_service(name: &str, request: &Request) -> Reply {
-    let content_type = request.header("content-type").unwrap_or_default();
-    let like = if content_type.contains("x-www-form-urlencoded") || content_type.contains("xml") {
-        Protocol::Query
-    } else if request.header("x-amz-target").is_some() {
-        Protocol::Json
-    } else {
-        Protocol::RestJson
-    };
-    let refusal = ApiError::not_simulated(&format!("the service {name:?}"));
-    Dialect::of(like).error_reply(&refusal, &request.id)
 }

@@ -3,7 +3,7 @@
 use super::names::{Target, VersionId};
 use super::{arn, layers};
 use crate::protocol::{Input, strings};
-use crate::services::Need;
+use crate::services::{Need, s3};
 
 pub fn of(input: &Input, usual: Need) -> Vec<Need> {
     let own = own(input, usual);
@@ -45,12 +45,7 @@ pub fn of(input: &Input, usual: Need) -> Vec<Need> {
         if let (Some(bucket), Some(key)) = (code["S3Bucket"].as_str(), code["S3Key"].as_str()) {
             let version = code["S3ObjectVersion"].as_str().filter(|it| !it.is_empty());
             let action = version.map_or("s3:GetObject", |_| "s3:GetObjectVersion");
-            needs.push(crate::services::s3::need(
-                action,
-                &input.caller,
-                bucket,
-                Some(key),
-            ));
+            needs.push(s3::need(action, &input.caller, bucket, Some(key)));
         }
     }
     needs.insert(0, own);
