@@ -49,6 +49,12 @@ pub fn prefix_of(name: &str) -> Option<&str> {
     is_made.then_some(prefix)
 }
 
+/// When [`unique`] made a name, to the second. The official provider's have the same form.
+pub fn made_at(name: &str) -> Option<jiff::Timestamp> {
+    let digits = name.get(prefix_of(name)?.len()..)?.get(..14)?;
+    jiff::Timestamp::strptime("%Y%m%d%H%M%S%z", format!("{digits}+0000")).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,5 +64,12 @@ mod tests {
         assert_eq!(prefix_of(&unique("é-")), Some("é-"));
         assert_ne!(unique(""), unique(""));
         assert_eq!(prefix_of("a-name-that-a-person-chose-by-hand"), None);
+    }
+
+    #[test]
+    fn a_made_name_tells_its_time() {
+        let made = made_at("terraform-202601020304050678000000ab").unwrap();
+        assert_eq!(made.to_string(), "2026-01-02T03:04:05Z");
+        assert_eq!(made_at("by-hand"), None);
     }
 }

@@ -92,7 +92,7 @@ impl Kind {
                     Err(error) if error.is_in_use() => error.failure().and_then(|it| it.date),
                     Err(error) => return Err(error),
                     Ok(()) => {
-                        cx.until_unseen(|| (self.look)(id, cx)).await;
+                        self.until_gone(&remote, cx).await?;
                         return Ok(None);
                     }
                 },

@@ -9,8 +9,9 @@ use tfplugin::Value;
 use tokio::time::Instant;
 
 use super::{Deferrable, Holders, Key, Marking, Pending, Remote};
+use crate::calls::{Pace, Status};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Found, Result};
 use crate::mark::{MARK_TAG, Mark};
 use crate::tags::{TagChange, Tags, is_reserved};
 
@@ -25,6 +26,7 @@ pub struct Kind {
     pub(super) noun: &'static str,
     pub(super) marking: Marking,
     lingering: &'static str,
+    polls_while_going: Option<Pace>,
     pub(crate) key: fn(&Value) -> String,
     pub(super) candidates: for<'a> fn(&'a Context) -> Pending<'a, Vec<Remote>>,
     pub(super) look: for<'a> fn(&'a str, &'a Context) -> Pending<'a, Remote>,
@@ -67,6 +69,7 @@ impl Kind {
             noun: T::NOUN,
             marking: T::MARKING,
             lingering: T::LINGERING,
+            polls_while_going: T::POLLS_WHILE_GOING,
             key: |object| T::from_value(object).key().to_owned(),
             candidates: |cx| T::candidates(cx).boxed(),
             look: |id, cx| T::look(id, cx).boxed(),
@@ -102,6 +105,21 @@ impl Kind {
             Some(many) => format!("The distributions {} still use it.", many.join(", ")),
             None => "AWS says that it is in use, and the distributions could not be listed.".into(),
         }
+    }
+
+    /// After a delete, until the object no longer holds its name or anything else.
+    pub(super) async fn until_gone(&self, remote: &Remote, cx: &Context) -> Result {
+        let look = || (self.look)(&remote.id, cx);
+        let Some(pace) = self.polls_while_going else {
+            cx.until_unseen(look).await;
+            return Ok(());
+        };
+        let poll = || async {
+            let seen = look().await.found()?;
+            Ok(seen.map_or(Status::Done(()), |_| Status::waiting("still there")))
+        };
+        let what = format!("the {}", self.describe(remote));
+        cx.until_deleted(pace, &what, poll).await
     }
 
     /// One object as it is now, with whatever holds its mark.

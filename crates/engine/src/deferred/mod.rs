@@ -28,6 +28,7 @@ pub(crate) use held::{MARKED, plan_keeping, record_sighting, warn_of_sighting};
 pub(crate) use leftovers::Leftovers;
 pub(crate) use revive::outlast_sweeps;
 
+use crate::calls::Pace;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::tags::{TagChange, Tags};
@@ -43,6 +44,9 @@ pub trait Deferrable: tfplugin::Block + Send + Sync + 'static {
     /// A sentence on what holds one that no distribution uses.
     const LINGERING: &str =
         "No distribution names it, but a deployment or another object still holds it.";
+
+    /// For a type that AWS takes a while to delete: how to poll until it has.
+    const POLLS_WHILE_GOING: Option<Pace> = None;
 
     /// What `look` takes.
     fn key(&self) -> &str;

@@ -102,7 +102,7 @@ impl Kind {
                 Ok(false) => return Err(Error::stale()),
                 removed => {
                     removed?;
-                    cx.until_unseen(|| (self.look)(&remote.id, cx)).await;
+                    self.until_gone(remote, cx).await?;
                     return Ok(false);
                 }
             },

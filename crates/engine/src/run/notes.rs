@@ -4,7 +4,8 @@
 //! what it cannot write, and losing a note must never do harm.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -80,6 +81,23 @@ impl Notes {
             }
         }
         self.memory().insert(file, json);
+    }
+
+    /// As [`Self::add`], and locked from the start. `None` where the folder does not take it.
+    pub fn add_locked<T: Serialize>(&self, topic: &Topic<T>, fact: &T) -> Option<File> {
+        let (root, json) = (root()?, json(fact));
+        fs::create_dir_all(root.join(topic.folder())).ok()?;
+        let mut file = File::create(root.join(topic.file(&json))).ok()?;
+        file.try_lock().ok()?;
+        file.write_all(json.as_bytes()).ok().map(|()| file)
+    }
+
+    /// Keeps a fact from other takers until the file is dropped or the process dies. `None` if one has it now.
+    pub fn lock<T: Serialize>(&self, topic: &Topic<T>, fact: &T) -> Option<File> {
+        let path = root()?.join(topic.file(&json(fact)));
+        let file = File::options().write(true).open(&path).ok()?;
+        // Its last holder may have removed it just now.
+        (file.try_lock().is_ok() && path.exists()).then_some(file)
     }
 
     pub fn remove<T: Serialize>(&self, topic: &Topic<T>, fact: &T) {

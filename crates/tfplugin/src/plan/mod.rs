@@ -153,6 +153,11 @@ impl<'a> Draft<'a> {
 }
 
 impl<'a, T: Block> Plan<'_, 'a, T> {
+    /// The same plan, seen as a block that is flattened into this one.
+    pub fn flattened<Part>(&mut self) -> Plan<'_, 'a, Part> {
+        self.draft.typed()
+    }
+
     /// The object in state, unless this is a create.
     pub fn prior(&self) -> Option<T> {
         let prior = self.draft.prior;

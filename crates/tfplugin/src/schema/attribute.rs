@@ -255,6 +255,11 @@ impl Attribute {
         self.required || self.optional || self.block
     }
 
+    /// Whether it is an argument that changes more of the remote object than its labels.
+    pub fn is_sent(&self) -> bool {
+        self.is_argument() && self.effect == Effect::Remote
+    }
+
     /// The most blocks that there may be.
     pub fn limit(&self) -> Option<usize> {
         self.max

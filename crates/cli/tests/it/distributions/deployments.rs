@@ -3,12 +3,9 @@
 use aws_sdk_cloudfront::types::Distribution;
 use awsedge_rig::{Cli, Cloud, Stack, eventually};
 
-use super::{count_calls, held, site_and, site_id};
+use super::{FOREVER, count_calls, held, site_and, site_id};
 use crate::aws::{call, cloudfront};
 use crate::configs::{HEADERS_ASSOCIATION, SITE, headers_function, site};
-
-/// Simulated seconds that outlast any test, unless it moves the clock.
-const FOREVER: u64 = 1_000_000;
 
 fn live(stack: &Stack) -> Distribution {
     let request = cloudfront(stack.cloud()).get_distribution();

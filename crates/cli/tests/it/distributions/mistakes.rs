@@ -197,3 +197,19 @@ fn a_tls_version_that_cloudfront_overrules_is_warned_of() {
         .plan(&strict)
         .says("minimum_protocol_version has no effect");
 }
+
+#[test]
+fn a_change_to_a_vpc_origin_in_use_is_warned_of() {
+    let stack = Cloud::start().stack();
+    let origin = r#"
+  origin {
+    origin_id   = "inner"
+    domain_name = "inner.example.com"
+    vpc_origin_config { vpc_origin_id = aws_cloudfront_vpc_origin.app.id }
+  }"#;
+    let config = |port| super::vpc_origin(port) + &super::site_and(origin);
+    stack.apply(&config(80));
+    stack.plan(&config(80)).never_says("Warning");
+    let user = format!("while the distribution {} uses", super::site_id(&stack));
+    stack.plan(&config(8080)).says(&user).says("-replace");
+}

@@ -68,3 +68,15 @@ fn an_attached_policy_is_not_deleted_and_the_error_names_its_distribution() {
     stack.apply(&without);
     assert_eq!(cloud.objects().len(), 2);
 }
+
+#[test]
+fn a_policy_changes_while_a_distribution_that_may_not_be_read_deploys() {
+    let cloud = Cloud::start();
+    let (ours, theirs) = (cloud.stack(), cloud.stack());
+    ours.apply(&(staging("") + &policy(0.01)));
+    cloud.set(&format!("distribution_deploy={}", super::FOREVER));
+    theirs.apply(&site_and("wait_for_deployment = false"));
+    cloud.inject(&format!("kind=deny&path={}", super::site_id(&theirs)));
+    ours.apply(&(staging("") + &policy(0.02)));
+    ours.assert_no_changes();
+}

@@ -6,10 +6,10 @@ use awsedge_rig::Cloud;
 use super::{CACHE_POLICY, count_calls};
 use crate::aws::{call, cloudfront};
 
-const TEMPLATE_ID: &str = "aws_cloudfront_multitenant_distribution.template.id";
+pub const TEMPLATE_ID: &str = "aws_cloudfront_multitenant_distribution.template.id";
 const GROUP_ID: &str = "aws_cloudfront_connection_group.edge.id";
 
-fn template() -> String {
+pub fn template() -> String {
     format!(
         r#"
 resource "aws_cloudfront_multitenant_distribution" "template" {{
@@ -35,11 +35,11 @@ resource "aws_cloudfront_multitenant_distribution" "template" {{
     )
 }
 
-fn group(name: &str) -> String {
+pub fn group(name: &str) -> String {
     format!("resource \"aws_cloudfront_connection_group\" \"edge\" {{ name = \"{name}\" }}\n")
 }
 
-fn tenant(distribution: &str, extra: &str) -> String {
+pub fn tenant(distribution: &str, extra: &str) -> String {
     format!(
         r#"
 resource "aws_cloudfront_distribution_tenant" "shop" {{
@@ -165,4 +165,16 @@ fn a_certificate_that_was_not_waited_for_is_attached_by_the_next_apply() {
     stack.apply_again();
     assert!(certificate().is_some());
     stack.assert_no_changes();
+}
+
+#[test]
+fn a_tls_version_beside_the_default_certificate_is_sent_and_being_overruled_is_no_drift() {
+    let stack = Cloud::start().stack();
+    stack.apply(&template()).never_says("Warning");
+    let own = "cloudfront_default_certificate = true";
+    let strict = format!("\n{own}\nminimum_protocol_version = \"TLSv1.2_2021\"\n");
+    let run = stack.apply(&template().replace(own, &strict));
+    run.says("minimum_protocol_version has no effect");
+    assert_eq!(count_calls(stack.cloud(), "UpdateDistribution"), 1);
+    stack.assert_settled();
 }

@@ -10,7 +10,8 @@ use http::Uri;
 
 use crate::session::{Clients, client, is_address};
 
-pub const CLOUDFRONT_POLLS: Pace = Pace::new("cloudfront polls", 5.0, 2000);
+/// The rate limit is the whole account's, so a long wait asks seldom.
+pub const CLOUDFRONT_POLLS: Pace = Pace::new("cloudfront polls", 5.0, 4000);
 
 #[rustfmt::skip]
 pub static CLOUDFRONT: Service = Service {

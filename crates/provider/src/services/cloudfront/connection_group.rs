@@ -1,20 +1,13 @@
 //! `aws_cloudfront_connection_group`, and its data source.
 
-use aws_sdk_cloudfront::operation::update_connection_group::builders::UpdateConnectionGroupFluentBuilder as Update;
 use aws_sdk_cloudfront::types as aws;
-use aws_smithy_types::DateTime;
-use engine::deferred::{self, Deferrable, Remote};
-use engine::log;
-use futures_util::TryFutureExt;
+use engine::{deferred, log};
 
-use super::creation::{self, Named};
-use super::deployment::{Deployable, Version};
-use super::listing::list_all;
+use super::anycast_ip_list::AnycastIpList;
 use super::{tags, tenant};
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 use crate::wire::timestamp;
-
-type Snapshot = Version<aws::ConnectionGroup>;
 
 /// The endpoint through which viewers reach the tenants of multi-tenant distributions. While a
 /// tenant uses it, its delete is deferred and it stays enabled.
@@ -90,135 +83,107 @@ pub async fn default_id(cx: &Context) -> Result<Option<String>> {
 
 /// For a tenant that has just left this group. A sweep cannot wait for the disabling, so this does.
 pub async fn finish_deleting(id: &str, cx: &Context) {
-    let marked = deferred::marked_by_run::<ConnectionGroup>(cx);
-    if marked.iter().any(|marked| marked == id) {
-        match disable_if_vacant(id, cx).await {
-            Ok(()) => deferred::finish(cx).await,
-            Err(error) => log::info(format_args!("the connection group {id} stays: {error}")),
+    let finish = async {
+        let marked = deferred::marked_by_run::<AsResource<ConnectionGroup>>(cx);
+        if marked.iter().any(|marked| marked == id) && tenants(id, cx).await?.is_empty() {
+            disable_and_wait(id, cx).await?;
+            deferred::finish(cx).await;
         }
+        Ok::<_, Error>(())
+    };
+    if let Err(error) = finish.await {
+        log::info(format_args!("the connection group {id} stays: {error}"));
     }
 }
 
-impl Resource for ConnectionGroup {
-    const SPEC: Spec = Spec::exact(Self::TYPE_NAME)
+impl Versioned for ConnectionGroup {
+    type Held = aws::ConnectionGroup;
+
+    const SPEC: Spec = Spec::exact("aws_cloudfront_connection_group")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(90);
-    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
+    const NOUN: &str = "connection group";
+    const MARKING: Marking = Marking::Tag(&tags::MARKS);
+    const ROLLOUT: Rollout = Rollout::Deployed;
+    const GETS_BY_NAME: bool = true;
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = (cx.cloudfront().create_connection_group())
-            .name(&self.name)
+    fn head(held: &Self::Held) -> Head {
+        Head::of(held.id())
+            .name(held.name())
+            .arn(held.arn())
+            .status(held.status())
+            .modified(held.last_modified_time)
+    }
+
+    calls! {
+        get: get_connection_group.identifier -> connection_group;
+        post: create_connection_group -> connection_group, |it|
+            .name(&it.name)
+            .enabled(it.enabled)
+            .ipv6_enabled(it.ipv6_enabled)
+            .set_anycast_ip_list_id(it.anycast_ip_list_id.clone())
+            .set_tags(tags::for_create(&it.tags_all)?);
+    }
+
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        let head =
+            |it: &aws::ConnectionGroupSummary| Head::of(it.id()).name(it.name()).arn(it.arn());
+        Ok(summaries(cx).await?.iter().map(head).collect())
+    }
+
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        // AWS keeps what is left out, so only an empty id clears the list.
+        let cleared = current.object.anycast_ip_list_id().map(|_| String::new());
+        let request = (cx.cloudfront().update_connection_group())
+            .id(&current.head.id)
+            .if_match(&current.etag)
             .enabled(self.enabled)
             .ipv6_enabled(self.ipv6_enabled)
-            .set_anycast_ip_list_id(self.anycast_ip_list_id.clone())
-            .set_tags(tags::for_create(&self.tags_all)?);
-        let send = || {
-            request
-                .clone()
-                .send()
-                .map_ok(|reply| reply.connection_group?.id)
-        };
-        let made = creation::create(self, send, cx).await?;
-        self.id.clone_from(&made.id);
-        cx.commit();
-        let written = match made.revived {
-            Some(_) => self.send_update(cx).await?,
-            None => Snapshot::current(&self.id, cx).await?,
-        };
-        made.retag(&self.tags_all, cx).await?;
-        self.go_live(written, cx).await
+            .set_anycast_ip_list_id(self.anycast_ip_list_id.clone().or(cleared));
+        let reply = cx.call(|| request.clone().send()).await?;
+        current.successor(reply.connection_group, reply.e_tag)
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        self.absorb(&aws::ConnectionGroup::get(&self.id, cx).await?);
-        self.tags_all = tags::read(&self.arn, cx).await?;
-        Ok(())
+    /// AWS may refuse until the disabling is deployed, which leaves the delete to the next sweep.
+    async fn remove(remote: &Remote, cx: &Context) -> Result {
+        let mut current = Self::get(&remote.id, cx).await?;
+        // A group that was revived meanwhile has another ETag, and so is left alone.
+        current.etag.clone_from(&remote.etag);
+        let request = cx.cloudfront().delete_connection_group().id(&remote.id);
+        let request = request.if_match(disable(current, cx).await?.etag);
+        cx.call(|| request.clone().send()).await.map(drop)
     }
 
-    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        let moves = cx.changed(Self::ANYCAST_IP_LIST_ID);
-        let written = if moves || cx.changed(Self::ENABLED) || cx.changed(Self::IPV6_ENABLED) {
-            self.send_update(cx).await?
-        } else {
-            Snapshot::current(&self.id, cx).await?
-        };
-        let live = self.go_live(written, cx).await?;
-        if self.wait_for_deployment && moves && prior.anycast_ip_list_id.is_some() {
-            deferred::finish(cx).await;
-        }
-        Ok(live)
-    }
-
-    async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        tags::change(&self.arn, change, cx).await
+    fn absorb(&mut self, version: &Version<Self>, _: &Context) {
+        let held = &version.object;
+        self.enabled = held.enabled.unwrap_or_default();
+        self.ipv6_enabled = held.ipv6_enabled.unwrap_or_default();
+        self.anycast_ip_list_id = held.anycast_ip_list_id.clone();
+        self.routing_endpoint = FromAws::from_aws(held.routing_endpoint());
+        self.is_default = held.is_default.unwrap_or_default();
+        self.last_modified_time = timestamp(held.last_modified_time());
     }
 
     async fn delete(&self, cx: &Context) -> Result {
-        disable_if_vacant(&self.id, cx).await?;
-        deferred::delete::<Self>(&self.id, cx).await?;
+        let id = &self.id;
+        match cx.optional(tenants(id, cx)).await.permitted()? {
+            Some(tenants) => {
+                if tenants.is_empty() {
+                    disable_and_wait(id, cx).await?;
+                }
+                deferred::delete::<AsResource<Self>>(id, cx).await?;
+            }
+            // As the official provider does, which never asks.
+            None => delete_once_disabled(id, || disable_and_wait(id, cx), cx).await?,
+        }
         if self.anycast_ip_list_id.is_some() {
             deferred::finish(cx).await;
         }
         Ok(())
     }
 
-    /// AWS also finds a connection group by its name or ARN.
-    fn import(id: &str) -> Result<Self> {
-        Ok(Self {
-            id: id.to_owned(),
-            ..Self::default()
-        })
-    }
-}
-
-impl Named for ConnectionGroup {
-    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
-        Self::look(&self.name, cx).await.found()
-    }
-}
-
-impl Deferrable for ConnectionGroup {
-    type Holders = Distributions;
-
-    const TYPE_NAME: &str = "aws_cloudfront_connection_group";
-    const NOUN: &str = "connection group";
-    const MARKING: Marking = Marking::Tag(&tags::MARKS);
-
-    fn key(&self) -> &str {
-        &self.id
-    }
-
-    async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        let groups = summaries(cx).await?.into_iter();
-        let remote = |group: aws::ConnectionGroupSummary| Remote {
-            id: group.id,
-            name: group.name,
-            arn: group.arn,
-            ..Remote::default()
-        };
-        Ok(groups.map(remote).collect())
-    }
-
-    async fn look(id: &str, cx: &Context) -> Result<Remote> {
-        let mut group = Self::default();
-        group.absorb(&aws::ConnectionGroup::get(id, cx).await?);
-        Ok(Remote {
-            id: group.id,
-            name: group.name,
-            arn: group.arn,
-            etag: group.etag,
-            ..Remote::default()
-        })
-    }
-
-    /// AWS may refuse until the disabling is deployed, which leaves the delete to the next sweep.
-    async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let mut current = aws::ConnectionGroup::get(&remote.id, cx).await?;
-        // A group that was revived meanwhile has another ETag, and so is left alone.
-        current.etag.clone_from(&remote.etag);
-        let request = cx.cloudfront().delete_connection_group().id(&remote.id);
-        let request = request.if_match(disable(current, cx).await?.etag);
-        cx.call(|| request.clone().send()).await.map(drop)
+    fn holds(&self) -> BTreeSet<Key> {
+        BTreeSet::from_iter(self.anycast_ip_list_id.iter().map(key_of::<AnycastIpList>))
     }
 
     async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
@@ -246,101 +211,31 @@ impl DataSource for ConnectionGroupLookup {
                 let reply = cx.call(send).await?;
                 Version::new(reply.connection_group, reply.e_tag)?
             }
-            (id, _) => aws::ConnectionGroup::get(id, cx).await?,
+            (id, _) => ConnectionGroup::get(id, cx).await?,
         };
-        self.group.absorb(&found);
+        self.group = found.typed(cx);
         self.id.clone_from(&self.group.id);
         self.routing_endpoint = self.group.routing_endpoint.clone();
-        let all = tags::read(&self.group.arn, cx).await?;
-        self.tags = all;
+        self.tags = tags::read(&self.group.arn, cx).await?;
         Ok(())
     }
 }
 
-impl Deployable for aws::ConnectionGroup {
-    const NOUN: &str = "connection group";
-
-    async fn get(id: &str, cx: &Context) -> Result<Snapshot> {
-        let request = cx.cloudfront().get_connection_group().identifier(id);
-        let reply = cx.call(|| request.clone().send()).await?;
-        Version::new(reply.connection_group, reply.e_tag)
-    }
-
-    fn id(&self) -> &str {
-        self.id.as_deref().unwrap_or_default()
-    }
-
-    fn status(&self) -> &str {
-        self.status.as_deref().unwrap_or_default()
-    }
-
-    fn modified(&self) -> Option<DateTime> {
-        self.last_modified_time
-    }
+/// Until AWS would delete it.
+async fn disable_and_wait(id: &str, cx: &Context) -> Result<Version<ConnectionGroup>> {
+    let attempt = || async { disable(Version::current(id, cx).await?, cx).await };
+    cx.until_current(attempt).await?.live(cx).await
 }
 
-impl ConnectionGroup {
-    async fn send_update(&self, cx: &Context) -> Result<Snapshot> {
-        let attempt = || async {
-            let current = Snapshot::current(&self.id, cx).await?;
-            // AWS keeps what is left out, so only an empty id clears the list.
-            let cleared = current.object.anycast_ip_list_id().map(|_| String::new());
-            let request = (cx.cloudfront().update_connection_group())
-                .enabled(self.enabled)
-                .ipv6_enabled(self.ipv6_enabled)
-                .set_anycast_ip_list_id(self.anycast_ip_list_id.clone().or(cleared));
-            send(&current, request, cx).await
-        };
-        cx.until_current(attempt).await
+async fn disable(
+    current: Version<ConnectionGroup>,
+    cx: &Context,
+) -> Result<Version<ConnectionGroup>> {
+    let mut group = current.typed(cx);
+    match std::mem::take(&mut group.enabled) {
+        true => group.put(&current, cx).await,
+        false => Ok(current),
     }
-
-    async fn go_live(&mut self, written: Snapshot, cx: &Context) -> Result<Written> {
-        self.absorb(&written);
-        cx.commit();
-        if self.wait_for_deployment {
-            self.absorb(&written.deployed(cx).await?);
-        }
-        Ok(Written::Shown)
-    }
-
-    fn absorb(&mut self, snapshot: &Snapshot) {
-        let held = &snapshot.object;
-        self.id = FromAws::from_aws(held.id.as_ref());
-        self.arn = FromAws::from_aws(held.arn());
-        self.name = FromAws::from_aws(held.name());
-        self.enabled = held.enabled.unwrap_or_default();
-        self.ipv6_enabled = held.ipv6_enabled.unwrap_or_default();
-        self.anycast_ip_list_id = held.anycast_ip_list_id.clone();
-        self.routing_endpoint = FromAws::from_aws(held.routing_endpoint());
-        self.is_default = held.is_default.unwrap_or_default();
-        self.status = FromAws::from_aws(held.status.as_ref());
-        self.last_modified_time = timestamp(held.last_modified_time());
-        self.etag.clone_from(&snapshot.etag);
-    }
-}
-
-/// Disables a group that no tenant uses, and waits until AWS would delete it.
-async fn disable_if_vacant(id: &str, cx: &Context) -> Result {
-    if tenants(id, cx).await?.is_empty() {
-        let attempt = || async { disable(Snapshot::current(id, cx).await?, cx).await };
-        cx.until_current(attempt).await?.deployed(cx).await?;
-    }
-    Ok(())
-}
-
-async fn disable(current: Snapshot, cx: &Context) -> Result<Snapshot> {
-    if current.object.enabled == Some(false) {
-        return Ok(current);
-    }
-    let request = cx.cloudfront().update_connection_group().enabled(false);
-    send(&current, request, cx).await
-}
-
-async fn send(current: &Snapshot, update: Update, cx: &Context) -> Result<Snapshot> {
-    let update = update.set_id(current.object.id.clone());
-    let send = || update.clone().if_match(&current.etag).send();
-    let reply = cx.call(send).await?;
-    current.successor(reply.connection_group, reply.e_tag)
 }
 
 async fn tenants(id: &str, cx: &Context) -> Result<Vec<String>> {

@@ -1,19 +1,16 @@
 //! `aws_cloudfront_continuous_deployment_policy`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::arn::{self, Arn};
-use engine::deferred::{self, Deferrable, Remote};
-use futures_util::TryFutureExt;
+use engine::arn::Arn;
 
-use super::creation::{self, Named};
-use super::deployment::Deployable;
-use super::distribution::{Held, wait_until_deployed};
-use super::listing::list_all;
-use crate::services::cloudfront::usage;
+use super::distribution::{Distribution, wait_until_deployed};
+use super::usage;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 use crate::wire::{Built, timestamp};
 
-type Config = aws::ContinuousDeploymentPolicyConfig;
+/// How many deploying distributions are read to find a policy's own, however many the account has.
+const MOST_READS: usize = 10;
 
 /// Sends part of a distribution's traffic to a staging distribution. It has nowhere to hold a
 /// deletion mark, so take it off the distribution before deleting it.
@@ -111,70 +108,47 @@ struct Stickiness {
 /// Stops a policy from sending traffic to its staging distribution. Says whether it was doing so.
 pub async fn disable(id: &str, cx: &Context) -> Result<bool> {
     let attempt = || async {
-        let (policy, etag) = get(id, cx).await?;
-        let config = policy.continuous_deployment_policy_config;
-        let Some(mut config) = config.filter(|config| config.enabled) else {
-            return Ok(false);
-        };
-        config.enabled = false;
-        put(id, &etag, Some(config), cx).await.map(|()| true)
+        let current = DeploymentPolicy::get(id, cx).await?;
+        let mut policy = current.typed(cx);
+        match std::mem::take(&mut policy.settings.enabled) {
+            true => policy.put(&current, cx).await.map(|_| true),
+            false => Ok(false),
+        }
     };
     cx.until_current(attempt).await
 }
 
-impl Resource for DeploymentPolicy {
-    const SPEC: Spec = Spec::exact(Self::TYPE_NAME).minutes(90);
-    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
+impl Versioned for DeploymentPolicy {
+    type Held = aws::ContinuousDeploymentPolicy;
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = cx.cloudfront().create_continuous_deployment_policy();
-        let request = request.set_continuous_deployment_policy_config(self.settings.to_aws()?);
-        let send = || {
-            let sent = request.clone().send();
-            sent.map_ok(|reply| Some(reply.continuous_deployment_policy?.id))
-        };
-        self.id = creation::create(self, send, cx).await?.id;
-        Ok(Written::Sent)
+    const SPEC: Spec = Spec::exact("aws_cloudfront_continuous_deployment_policy").minutes(90);
+    const NOUN: &str = "continuous deployment policy";
+    const MARKING: Marking = Marking::Impossible;
+    const ARN_KIND: &str = "continuous-deployment-policy";
+
+    fn head(held: &Self::Held) -> Head {
+        let settings = Settings::from_aws(held.continuous_deployment_policy_config());
+        Head::of(held.id()).name(settings.name().as_str())
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let (policy, etag) = get(&self.id, cx).await?;
-        self.settings = FromAws::from_aws(policy.continuous_deployment_policy_config());
-        self.etag = etag;
-        self.last_modified_time = timestamp(Some(&policy.last_modified_time));
-        let arn = Arn {
-            partition: arn::partition(cx.region()),
-            service: "cloudfront",
-            region: "",
-            account: cx.session.account.as_deref().unwrap_or_default(),
-            resource: &format!("continuous-deployment-policy/{}", self.id),
-        };
-        self.arn = arn.to_string();
-        Ok(())
+    calls! {
+        list: list_continuous_deployment_policies -> continuous_deployment_policy_list.items,
+            |it| it.continuous_deployment_policy().map(Self::head);
+        get: get_continuous_deployment_policy.id -> continuous_deployment_policy;
+        post: create_continuous_deployment_policy -> continuous_deployment_policy, |it|
+            .set_continuous_deployment_policy_config(it.settings.to_aws()?);
+        put: update_continuous_deployment_policy.id -> continuous_deployment_policy, |it|
+            .set_continuous_deployment_policy_config(it.settings.to_aws()?);
+        remove: delete_continuous_deployment_policy.id;
     }
 
-    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        if self.settings != prior.settings {
-            let attempt = || async {
-                let (_, etag) = get(&self.id, cx).await?;
-                put(&self.id, &etag, self.settings.to_aws()?, cx).await
-            };
-            cx.until_current(attempt).await?;
-        }
-        cx.commit();
-        // The change reaches viewers through its distributions, which AWS may deploy again.
-        let listed = usage::distributions(cx)
-            .await
-            .permitted()?
-            .unwrap_or_default();
-        let deploying = listed.iter().filter(|each| each.is_deploying);
-        let ids = deploying.map(|each| each.id.clone()).collect();
-        wait_until_deployed(&with_policy(&self.id, ids, cx).await?, cx).await?;
-        Ok(Written::Sent)
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        self.settings = FromAws::from_aws(held.object.continuous_deployment_policy_config());
+        self.last_modified_time = timestamp(Some(&held.object.last_modified_time));
     }
 
-    async fn delete(&self, cx: &Context) -> Result {
-        deferred::delete::<Self>(&self.id, cx).await
+    fn name(&self) -> String {
+        self.settings.name()
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -183,36 +157,19 @@ impl Resource for DeploymentPolicy {
             ..Self::default()
         })
     }
-}
 
-impl Deferrable for DeploymentPolicy {
-    type Holders = Distributions;
-
-    const TYPE_NAME: &str = "aws_cloudfront_continuous_deployment_policy";
-    const NOUN: &str = "continuous deployment policy";
-    const MARKING: Marking = Marking::Impossible;
-
-    fn key(&self) -> &str {
-        &self.id
+    /// Only a write that state has not heard of can have been left deploying.
+    async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
+        let is_unheard = !self.etag.is_empty() && self.etag != held.etag;
+        Ok(is_unheard && !deploying(&self.id, cx).await?.is_empty())
     }
 
-    async fn candidates(_: &Context) -> Result<Vec<Remote>> {
-        Ok(Vec::new())
-    }
-
-    async fn look(id: &str, cx: &Context) -> Result<Remote> {
-        let (policy, etag) = get(id, cx).await?;
-        Ok(Remote {
-            id: policy.id,
-            etag,
-            ..Remote::default()
-        })
-    }
-
-    async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let request = cx.cloudfront().delete_continuous_deployment_policy();
-        let request = request.id(&remote.id).if_match(&remote.etag);
-        cx.call(|| request.clone().send()).await.map(drop)
+    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
+        let written = rewrite(self, prior, cx).await?;
+        let written = go_live(self, written, cx).await?;
+        // The change reaches viewers through its distributions, which AWS may deploy again.
+        wait_until_deployed(&deploying(&self.id, cx).await?, cx).await?;
+        Ok(written)
     }
 
     async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
@@ -222,43 +179,33 @@ impl Deferrable for DeploymentPolicy {
     }
 }
 
-impl Named for DeploymentPolicy {
+impl Settings {
     /// A staging distribution has at most one policy, so its domain serves as the policy's name.
-    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
-        let request = cx.cloudfront().list_continuous_deployment_policies();
-        let summaries = list_all!(cx, request, reply.continuous_deployment_policy_list.items)?;
-        let mut policies = summaries
-            .into_iter()
-            .filter_map(|each| each.continuous_deployment_policy);
-        let found = policies.find(|policy| {
-            let held = Settings::from_aws(policy.continuous_deployment_policy_config());
-            held.staging_distribution_dns_names == self.settings.staging_distribution_dns_names
-        });
-        Ok(found.map(|policy| Remote {
-            id: policy.id,
-            ..Remote::default()
-        }))
+    fn name(&self) -> String {
+        Vec::from_iter(self.staging_distribution_dns_names.items.clone()).join(", ")
     }
 }
 
-async fn get(id: &str, cx: &Context) -> Result<(aws::ContinuousDeploymentPolicy, String)> {
-    let request = cx.cloudfront().get_continuous_deployment_policy().id(id);
-    let reply = cx.call(|| request.clone().send()).await?;
-    let found = reply.continuous_deployment_policy.zip(reply.e_tag);
-    found.ok_or_else(|| Error::incomplete("the policy or its ETag"))
+/// The distributions of this policy that are deploying. Those of this state are read first.
+async fn deploying(id: &str, cx: &Context) -> Result<Vec<String>> {
+    let listed = cx.optional(usage::distributions(cx)).await.permitted()?;
+    let (run, mut ids) = (&cx.session.run, Vec::new());
+    for each in listed.unwrap_or_default().iter() {
+        if each.is_deploying {
+            let is_ours = run.manages(Distribution::SPEC.name, &each.id).await;
+            ids.insert(if is_ours { 0 } else { ids.len() }, each.id.clone());
+        }
+    }
+    ids.truncate(MOST_READS);
+    cx.optional(with_policy(id, ids, cx)).await
 }
 
-async fn put(id: &str, etag: &str, config: Option<Config>, cx: &Context) -> Result {
-    let request = cx.cloudfront().update_continuous_deployment_policy();
-    let request = (request.id(id).if_match(etag)).set_continuous_deployment_policy_config(config);
-    cx.call(|| request.clone().send()).await.map(drop)
-}
-
-/// Those of `distributions` that have this policy. A listing does not show it.
+/// Those of `distributions` that have this policy. A listing does not show it, and other teams' may be unreadable.
 async fn with_policy(id: &str, distributions: Vec<String>, cx: &Context) -> Result<Vec<String>> {
     let mut having = Vec::new();
     for distribution in distributions {
-        let found = Held::get(&distribution, cx).await.found()?;
+        let read = Distribution::get(&distribution, cx).await;
+        let found = read.found().permitted()?.flatten();
         if found.is_some_and(|found| found.object.deployment_policy() == Some(id)) {
             having.push(distribution);
         }

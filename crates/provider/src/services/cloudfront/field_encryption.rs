@@ -1,14 +1,10 @@
 //! `aws_cloudfront_field_level_encryption_config` and `aws_cloudfront_field_level_encryption_profile`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
-use engine::names;
 
 use super::item_lists::{is_empty, items_block, unless_void};
-use crate::services::cloudfront::configured::{
-    Configured, arn_of, configured, entry, used_through,
-};
-use crate::services::cloudfront::listing::list_all;
+use super::public_key::PublicKey;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// Which profile encrypts the fields of which requests.
@@ -71,128 +67,88 @@ pub struct EncryptionProfile {
     id: String,
 }
 
-configured!(EncryptionConfig {
-    field_level_encryption: aws::FieldLevelEncryption,
-    field_level_encryption_config: aws::FieldLevelEncryptionConfig,
-    named: (
-        "aws_cloudfront_field_level_encryption_config",
-        "field-level encryption configuration"
-    ),
-    comment: (comment, 128),
-    calls: [
-        get_field_level_encryption,
-        create_field_level_encryption_config,
-        update_field_level_encryption_config,
-        delete_field_level_encryption_config
-    ],
-});
+impl Versioned for EncryptionConfig {
+    type Held = aws::FieldLevelEncryption;
 
-configured!(EncryptionProfile {
-    field_level_encryption_profile: aws::FieldLevelEncryptionProfile,
-    field_level_encryption_profile_config: aws::FieldLevelEncryptionProfileConfig,
-    named: (
-        "aws_cloudfront_field_level_encryption_profile",
-        "field-level encryption profile"
-    ),
-    comment: (comment, 128),
-    calls: [
-        get_field_level_encryption_profile,
-        create_field_level_encryption_profile,
-        update_field_level_encryption_profile,
-        delete_field_level_encryption_profile
-    ],
-});
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_field_level_encryption_config");
+    const NOUN: &str = "field-level encryption configuration";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "field-level-encryption-config";
 
-impl Configured for EncryptionConfig {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_field_level_encryption_configs(),
-            reply.field_level_encryption_list.items
-        )?;
-        Ok(listed
-            .into_iter()
-            .map(|each| entry(each.id, String::new(), each.comment))
-            .collect())
+    fn head(held: &Self::Held) -> Head {
+        let config = held.field_level_encryption_config();
+        Head::of(held.id())
+            .comment(config.and_then(|it| it.comment()))
+            .reference(config.map(|it| it.caller_reference()))
     }
 
-    fn name(&self) -> Option<&str> {
-        None
+    calls! {
+        list: list_field_level_encryption_configs -> field_level_encryption_list.items,
+            |it| Head::of(it.id()).comment(it.comment()).likeness(it.comment());
+        get: get_field_level_encryption.id -> field_level_encryption;
+        post: create_field_level_encryption_config -> field_level_encryption, |it|
+            .set_field_level_encryption_config(it.to_aws()?);
+        put: update_field_level_encryption_config.id -> field_level_encryption, |it|
+            .set_field_level_encryption_config(it.to_aws()?);
+        remove: delete_field_level_encryption_config.id;
     }
 
-    fn caller_reference(&self) -> &str {
-        &self.caller_reference
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.field_level_encryption_config());
     }
 
-    fn prepare(&mut self) {
-        self.caller_reference = names::unique("terraform-");
-    }
-
-    fn inherit(&mut self, current: &Self) {
-        self.caller_reference.clone_from(&current.caller_reference);
-    }
-
-    fn complete(&mut self, _: &aws::FieldLevelEncryption, cx: &Context) {
-        self.arn = arn_of("field-level-encryption-config", &self.id, cx);
-    }
-
-    fn held(&self) -> BTreeSet<String> {
-        let by_content_type = self
-            .content_type_profile_config
-            .content_type_profiles
-            .items
-            .iter();
-        let by_query = self
-            .query_arg_profile_config
-            .query_arg_profiles
-            .iter()
-            .flat_map(|all| &all.items);
-        by_content_type
-            .filter_map(|each| each.profile_id.clone())
-            .chain(by_query.map(|each| each.profile_id.clone()))
+    fn holds(&self) -> BTreeSet<Key> {
+        let types = &self.content_type_profile_config.content_type_profiles;
+        let by_type = types.items.iter().filter_map(|it| it.profile_id.as_ref());
+        let arguments = self.query_arg_profile_config.query_arg_profiles.iter();
+        let by_query = arguments
+            .flat_map(|all| &all.items)
+            .map(|it| &it.profile_id);
+        by_type
+            .chain(by_query)
+            .map(key_of::<EncryptionProfile>)
             .collect()
     }
 }
 
-impl Configured for EncryptionProfile {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_field_level_encryption_profiles(),
-            reply.field_level_encryption_profile_list.items
-        )?;
-        Ok(listed
-            .into_iter()
-            .map(|each| entry(each.id, each.name, each.comment))
-            .collect())
+impl Versioned for EncryptionProfile {
+    type Held = aws::FieldLevelEncryptionProfile;
+
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_field_level_encryption_profile");
+    const NOUN: &str = "field-level encryption profile";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "field-level-encryption-profile";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.field_level_encryption_profile_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
+            .reference(config.map(|it| it.caller_reference()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_field_level_encryption_profiles -> field_level_encryption_profile_list.items,
+            |it| Head::of(it.id()).name(it.name()).comment(it.comment());
+        get: get_field_level_encryption_profile.id -> field_level_encryption_profile;
+        post: create_field_level_encryption_profile -> field_level_encryption_profile, |it|
+            .set_field_level_encryption_profile_config(it.to_aws()?);
+        put: update_field_level_encryption_profile.id -> field_level_encryption_profile, |it|
+            .set_field_level_encryption_profile_config(it.to_aws()?);
+        remove: delete_field_level_encryption_profile.id;
     }
 
-    fn prepare(&mut self) {
-        self.caller_reference = names::unique("terraform-");
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.field_level_encryption_profile_config());
     }
 
-    fn inherit(&mut self, current: &Self) {
-        self.caller_reference.clone_from(&current.caller_reference);
+    fn holds(&self) -> BTreeSet<Key> {
+        let entities = self.encryption_entities.items.iter();
+        BTreeSet::from_iter(entities.map(|it| key_of::<PublicKey>(&it.public_key_id)))
     }
 
-    fn complete(&mut self, _: &aws::FieldLevelEncryptionProfile, cx: &Context) {
-        self.arn = arn_of("field-level-encryption-profile", &self.id, cx);
-    }
-
-    fn held(&self) -> BTreeSet<String> {
-        self.encryption_entities
-            .items
-            .iter()
-            .map(|each| each.public_key_id.clone())
-            .collect()
-    }
-
-    async fn used_as(id: &str, cx: &Context) -> Result<Vec<String>> {
-        used_through::<EncryptionConfig>(id, cx).await
+    async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
+        used_through::<EncryptionConfig>(&remote.id, cx).await
     }
 }
 

@@ -7,7 +7,7 @@ use engine::names;
 use tfplugin::Progress;
 use tokio::time::Instant;
 
-use super::deployment::READ_LAG;
+use super::versioned::READ_LAG;
 use crate::services::prelude::*;
 use crate::wire::counted;
 

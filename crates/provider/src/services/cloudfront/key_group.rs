@@ -1,10 +1,9 @@
 //! `aws_cloudfront_key_group`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
 
-use crate::services::cloudfront::configured::{Configured, configured, entry};
-use crate::services::cloudfront::listing::list_all;
+use super::public_key::PublicKey;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// The public keys that signed URLs and cookies are checked against.
@@ -30,39 +29,33 @@ pub struct KeyGroup {
     id: String,
 }
 
-configured!(KeyGroup {
-    key_group: aws::KeyGroup,
-    key_group_config: aws::KeyGroupConfig,
-    named: ("aws_cloudfront_key_group", "key group"),
-    comment: (comment, 128),
-    calls: [
-        get_key_group,
-        create_key_group,
-        update_key_group,
-        delete_key_group
-    ],
-});
+impl Versioned for KeyGroup {
+    type Held = aws::KeyGroup;
 
-impl Configured for KeyGroup {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_key_groups(),
-            reply.key_group_list.items
-        )?;
-        let entries = listed.into_iter().filter_map(|summary| {
-            let group = summary.key_group?;
-            let config = group.key_group_config?;
-            Some(entry(group.id, config.name, config.comment))
-        });
-        Ok(entries.collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_key_group");
+    const NOUN: &str = "key group";
+    const MARKING: Marking = Marking::Comment(128);
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.key_group_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_key_groups -> key_group_list.items, |it| it.key_group().map(Self::head);
+        get: get_key_group.id -> key_group;
+        post: create_key_group -> key_group, |it| .set_key_group_config(it.to_aws()?);
+        put: update_key_group.id -> key_group, |it| .set_key_group_config(it.to_aws()?);
+        remove: delete_key_group.id;
     }
 
-    fn held(&self) -> BTreeSet<String> {
-        self.items.clone()
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.key_group_config());
+    }
+
+    fn holds(&self) -> BTreeSet<Key> {
+        self.items.iter().map(key_of::<PublicKey>).collect()
     }
 }

@@ -40,7 +40,8 @@ impl Resource for MonitoringSubscription {
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
         self.id.clone_from(&self.distribution_id);
-        let held = self.held(cx).await.found()?;
+        let held = cx.optional_if_absent(self.held(cx)).await;
+        let held = held.found().permitted()?.flatten();
         // One that is disabled may only be how AWS says that there is none.
         if held.is_some_and(|held| held.is_enabled() && held == self.monitoring_subscription) {
             let what = format!("a monitoring subscription for {}", self.id);

@@ -1,14 +1,11 @@
 //! `aws_cloudfront_public_key`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
-use engine::names;
-use engine::spelling;
+use engine::{names, spelling};
 
 use super::field_encryption::EncryptionProfile;
 use super::key_group::KeyGroup;
-use crate::services::cloudfront::configured::{Configured, configured, entry, used_through};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// A public key, for a key group or for field-level encryption.
@@ -41,73 +38,60 @@ pub struct PublicKey {
     id: String,
 }
 
-configured!(PublicKey {
-    public_key: aws::PublicKey,
-    public_key_config: aws::PublicKeyConfig,
-    named: ("aws_cloudfront_public_key", "public key"),
-    comment: (comment, 128),
-    calls: [
-        get_public_key,
-        create_public_key,
-        update_public_key,
-        delete_public_key
-    ],
-});
+impl Versioned for PublicKey {
+    type Held = aws::PublicKey;
 
-impl Configured for PublicKey {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_public_keys(),
-            reply.public_key_list.items
-        )?;
-        Ok(listed
-            .into_iter()
-            .map(|each| entry(each.id, each.name, each.comment))
-            .collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_public_key");
+    const NOUN: &str = "public key";
+    const MARKING: Marking = Marking::Comment(128);
+    const UNCHANGEABLE: Option<&str> = Some("A public key's material cannot change.");
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.public_key_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
+            .reference(config.map(|it| it.caller_reference()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_public_keys -> public_key_list.items,
+            |it| Head::of(it.id()).name(it.name()).comment(it.comment())
+                .likeness(pem(it.encoded_key()).as_str());
+        get: get_public_key.id -> public_key;
+        post: create_public_key -> public_key, |it| .set_public_key_config(it.as_new().to_aws()?);
+        remove: delete_public_key.id;
     }
 
-    fn check_together(config: &View<Self>, report: &Report) {
-        names::check_choice(
-            &config.get(Self::NAME),
-            &config.get(Self::NAME_PREFIX),
-            report,
-        );
+    /// Only the comment can change, and the rest must go back as AWS spelt it.
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        let mut sent = current.typed(cx);
+        sent.comment.clone_from(&self.comment);
+        let request = cx.cloudfront().update_public_key().id(&current.head.id);
+        let request = request.set_public_key_config(sent.to_aws()?);
+        let send = || request.clone().if_match(&current.etag).send();
+        let reply = cx.call(send).await?;
+        current.successor(reply.public_key, reply.e_tag)
     }
 
-    fn prepare(&mut self) {
-        let prefix = if self.name_prefix.is_empty() {
-            "tf-"
-        } else {
-            &self.name_prefix
-        };
-        self.name = names::given_or_unique(&self.name, Some(prefix));
-        self.caller_reference = names::unique("terraform-");
-        self.encoded_key = pem(&self.encoded_key);
-    }
-
-    fn inherit(&mut self, current: &Self) {
-        self.caller_reference.clone_from(&current.caller_reference);
-        self.encoded_key.clone_from(&current.encoded_key);
-    }
-
-    fn complete(&mut self, _: &aws::PublicKey, _: &Context) {
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.public_key_config());
         self.name_prefix = names::prefix_of(&self.name).unwrap_or_default().to_owned();
     }
 
-    fn cannot_replace(&self, current: &Self) -> Option<&'static str> {
-        (pem(&self.encoded_key) != pem(&current.encoded_key))
-            .then_some("A public key's material cannot change.")
+    fn likeness(&self) -> String {
+        pem(&self.encoded_key)
     }
 
-    async fn used_as(id: &str, cx: &Context) -> Result<Vec<String>> {
-        let mut ids = used_through::<KeyGroup>(id, cx).await?;
-        ids.extend(used_through::<EncryptionProfile>(id, cx).await?);
-        Ok(ids)
+    fn check(config: &View<Self>, report: &Report) {
+        let (name, prefix) = (config.get(Self::NAME), config.get(Self::NAME_PREFIX));
+        names::check_choice(&name, &prefix, report);
+    }
+
+    async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
+        let mut ids = BTreeSet::from_iter(used_through::<KeyGroup>(&remote.id, cx).await?);
+        ids.extend(used_through::<EncryptionProfile>(&remote.id, cx).await?);
+        Ok(Vec::from_iter(ids))
     }
 }
 
@@ -120,4 +104,18 @@ fn pem(text: &str) -> String {
         .filter(|line| !line.is_empty())
         .flat_map(|line| [line, "\n"])
         .collect()
+}
+
+impl PublicKey {
+    /// A name that is made up comes from the caller reference, so that each attempt asks for the same.
+    fn as_new(&self) -> Self {
+        let (mut new, reference) = (self.clone(), &self.caller_reference);
+        new.encoded_key = pem(&self.encoded_key);
+        if self.name.is_empty() {
+            let prefix = Some(self.name_prefix.as_str()).filter(|it| !it.is_empty());
+            let stem = names::prefix_of(reference).unwrap_or_default();
+            new.name = reference.replacen(stem, prefix.unwrap_or("tf-"), 1);
+        }
+        new
+    }
 }

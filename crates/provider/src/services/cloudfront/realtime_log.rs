@@ -2,11 +2,8 @@
 
 use aws_sdk_cloudfront::types as aws;
 use engine::arn;
-use engine::deferred::{self, Deferrable, Remote};
-use futures_util::TryFutureExt;
 
-use super::creation::{self, Named};
-use super::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// Sends a record of requests to a Kinesis stream. It can hold no deletion mark, so removing or
@@ -71,62 +68,70 @@ struct Stream {
     stream_arn: String,
 }
 
-impl Resource for RealtimeLog {
-    const SPEC: Spec = Spec::legacy(Self::TYPE_NAME).identity(&["arn"]);
-    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
+impl Versioned for RealtimeLog {
+    type Held = aws::RealtimeLogConfig;
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = cx
-            .cloudfront()
-            .create_realtime_log_config()
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_realtime_log_config").identity(&["arn"]);
+    const NOUN: &str = "real-time log configuration";
+    const MARKING: Marking = Marking::Impossible;
+    const GETS_BY_NAME: bool = true;
+
+    fn head(held: &Self::Held) -> Head {
+        Head::of(held.arn()).name(held.name()).arn(held.arn())
+    }
+
+    calls! {
+        list: list_realtime_log_configs -> realtime_log_configs.items, |it| Self::head(it);
+    }
+
+    async fn get(name_or_arn: &str, cx: &Context) -> Result<Version<Self>> {
+        let request = cx.cloudfront().get_realtime_log_config();
+        let request = match name_or_arn.starts_with("arn:") {
+            true => request.arn(name_or_arn),
+            false => request.name(name_or_arn),
+        };
+        let reply = cx.call(|| request.clone().send()).await?;
+        Version::new(reply.realtime_log_config, None)
+    }
+
+    fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
+        let request = (cx.cloudfront().create_realtime_log_config())
             .name(&self.name)
             .sampling_rate(self.sampling_rate)
             .set_fields(self.fields.to_aws()?)
             .set_end_points(self.endpoint.to_aws()?);
-        let send = || {
-            request
-                .clone()
-                .send()
-                .map_ok(|reply| reply.realtime_log_config.map(|made| made.arn))
-        };
-        self.id = creation::create(self, send, cx).await?.id;
-        Ok(Written::Sent)
+        let sending = request.send();
+        Ok(sending.map_ok(|reply| (reply.realtime_log_config, None)))
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        *self = Self::get(
-            if self.id.is_empty() {
-                &self.arn
-            } else {
-                &self.id
-            },
-            cx,
-        )
-        .await?;
-        Ok(())
-    }
-
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        let request = cx
-            .cloudfront()
-            .update_realtime_log_config()
-            .arn(&self.id)
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        let request = (cx.cloudfront().update_realtime_log_config())
+            .arn(&current.head.id)
             .sampling_rate(self.sampling_rate)
             .set_fields(self.fields.to_aws()?)
             .set_end_points(self.endpoint.to_aws()?);
-        cx.call(|| request.clone().send()).await?;
-        Ok(Written::Sent)
+        let reply = cx.call(|| request.clone().send()).await?;
+        current.successor(reply.realtime_log_config, None)
     }
 
-    async fn delete(&self, cx: &Context) -> Result {
-        deferred::delete::<Self>(&self.id, cx).await
+    async fn remove(remote: &Remote, cx: &Context) -> Result {
+        let request = cx.cloudfront().delete_realtime_log_config();
+        let request = request.arn(&remote.arn);
+        cx.call(|| request.clone().send()).await.map(drop)
     }
 
-    fn import(id: &str) -> Result<Self> {
-        Ok(Self {
-            id: id.to_owned(),
-            ..Self::default()
-        })
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(Some(&held.object));
+    }
+
+    /// An import by identity has only the ARN.
+    fn key(&self) -> String {
+        if self.id.is_empty() {
+            &self.arn
+        } else {
+            &self.id
+        }
+        .clone()
     }
 }
 
@@ -134,78 +139,8 @@ impl DataSource for RealtimeLogLookup {
     const SPEC: Spec = Spec::legacy(RealtimeLog::SPEC.name);
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.config = RealtimeLog::get(&self.name, cx).await?;
+        self.config = RealtimeLog::get(&self.name, cx).await?.typed(cx);
         self.id.clone_from(&self.config.id);
         Ok(())
-    }
-}
-
-impl Deferrable for RealtimeLog {
-    type Holders = Distributions;
-
-    const TYPE_NAME: &str = "aws_cloudfront_realtime_log_config";
-    const NOUN: &str = "real-time log configuration";
-    const MARKING: Marking = Marking::Impossible;
-
-    fn key(&self) -> &str {
-        &self.id
-    }
-
-    async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_realtime_log_configs(),
-            reply.realtime_log_configs.items
-        )?;
-        Ok(listed
-            .iter()
-            .map(|each| Self::from_aws(Some(each)).into_remote())
-            .collect())
-    }
-
-    async fn look(id: &str, cx: &Context) -> Result<Remote> {
-        Ok(Self::get(id, cx).await?.into_remote())
-    }
-
-    async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let request = cx
-            .cloudfront()
-            .delete_realtime_log_config()
-            .arn(&remote.arn);
-        cx.call(|| request.clone().send()).await.map(drop)
-    }
-}
-
-impl Named for RealtimeLog {
-    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
-        Self::look(&self.name, cx).await.found()
-    }
-}
-
-impl RealtimeLog {
-    async fn get(name_or_arn: &str, cx: &Context) -> Result<Self> {
-        let request = cx.cloudfront().get_realtime_log_config();
-        let request = match name_or_arn.starts_with("arn:") {
-            true => request.arn(name_or_arn),
-            false => request.name(name_or_arn),
-        };
-        let config = cx
-            .call(|| request.clone().send())
-            .await?
-            .realtime_log_config;
-        let config = config.ok_or_else(|| Error::incomplete("the configuration"))?;
-        Ok(Self {
-            id: config.arn.clone(),
-            ..Self::from_aws(Some(&config))
-        })
-    }
-
-    fn into_remote(self) -> Remote {
-        Remote {
-            id: self.arn.clone(),
-            name: self.name,
-            arn: self.arn,
-            ..Remote::default()
-        }
     }
 }

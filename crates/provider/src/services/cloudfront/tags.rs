@@ -18,48 +18,24 @@ pub static MARKS: Tagger = Tagger {
 };
 
 pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
-    let reply = cx
-        .call(|| {
-            cx.cloudfront()
-                .list_tags_for_resource()
-                .resource(arn)
-                .send()
-        })
-        .await?;
-    let tags = reply
-        .tags
-        .and_then(|tags| tags.items)
-        .unwrap_or_default()
-        .into_iter();
-    Ok(tags
-        .map(|tag| (tag.key, tag.value.unwrap_or_default()))
-        .collect())
+    let request = cx.cloudfront().list_tags_for_resource().resource(arn);
+    let tags = cx.call(|| request.clone().send()).await?.tags;
+    let tags = tags.and_then(|tags| tags.items).into_iter().flatten();
+    let pairs = tags.map(|tag| (tag.key, tag.value.unwrap_or_default()));
+    Ok(pairs.collect())
 }
 
 pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
     if !change.remove.is_empty() {
-        let keys = aws::TagKeys::builder()
-            .set_items(Some(change.remove.clone()))
-            .build();
-        cx.call(|| {
-            cx.cloudfront()
-                .untag_resource()
-                .resource(arn)
-                .tag_keys(keys.clone())
-                .send()
-        })
-        .await?;
+        let keys = aws::TagKeys::builder().set_items(Some(change.remove.clone()));
+        let request = cx.cloudfront().untag_resource().resource(arn);
+        let request = request.tag_keys(keys.build());
+        cx.call(|| request.clone().send()).await?;
     }
     if !change.set.is_empty() {
-        let tags = to_aws(&change.set)?;
-        cx.call(|| {
-            cx.cloudfront()
-                .tag_resource()
-                .resource(arn)
-                .tags(tags.clone())
-                .send()
-        })
-        .await?;
+        let request = cx.cloudfront().tag_resource().resource(arn);
+        let request = request.tags(to_aws(&change.set)?);
+        cx.call(|| request.clone().send()).await?;
     }
     Ok(())
 }
@@ -67,8 +43,8 @@ pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
 /// For the read of a type whose schema has no tags. The official provider reads none there, so
 /// credentials that cannot must still work.
 pub async fn notice_mark(arn: &str, cx: &Context) -> Result {
-    match read(arn, cx).await.found() {
-        Err(error) if error.is_denied() || error.is("InvalidArgument") => {}
+    match cx.optional(read(arn, cx)).await.found() {
+        Err(error) if error.is_unavailable() || error.is("InvalidArgument") => {}
         tags => deferred::notice_tags(arn, &tags?.unwrap_or_default(), cx),
     }
     Ok(())

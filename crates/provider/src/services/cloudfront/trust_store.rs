@@ -1,13 +1,9 @@
 //! `aws_cloudfront_trust_store`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::{Deferrable, Remote};
-use futures_util::TryFutureExt;
 
-use super::creation::{self, Named};
-use super::listing::list_all;
-use super::provisioning::{self, Probe, Provisioned};
 use super::tags;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// The authorities whose client certificates a distribution accepts.
@@ -60,60 +56,39 @@ struct Location {
     version: Option<String>,
 }
 
-impl Resource for TrustStore {
-    const SPEC: Spec = Spec::exact(Self::TYPE_NAME)
+impl Versioned for TrustStore {
+    type Held = aws::TrustStore;
+
+    const SPEC: Spec = Spec::exact("aws_cloudfront_trust_store")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(30);
-    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
+    const NOUN: &str = "trust store";
+    const MARKING: Marking = Marking::Tag(&tags::MARKS);
+    const ROLLOUT: Rollout = Rollout::Provisioned;
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = cx
-            .cloudfront()
-            .create_trust_store()
-            .name(&self.name)
-            .ca_certificates_bundle_source(self.source()?)
-            .set_tags(tags::for_create(&self.tags_all)?);
-        let send = || request.clone().send().map_ok(|reply| reply.trust_store?.id);
-        let made = creation::create(self, send, cx).await?;
-        self.id.clone_from(&made.id);
-        cx.commit();
-        made.retag(&self.tags_all, cx).await?;
-        match made.revived {
-            Some(_) => self.reload(cx).await?,
-            None => provisioning::until_ready::<Self>(&self.id, None, cx).await?,
-        }
-        Ok(Written::Sent)
+    fn head(held: &Self::Held) -> Head {
+        Head::of(held.id())
+            .name(held.name())
+            .arn(held.arn())
+            .status(held.status().map(|it| it.as_str()))
+            .reason(held.reason())
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let (store, etag) = get(&self.id, cx).await?;
-        self.id = store.id.unwrap_or_default();
-        self.name = store.name.unwrap_or_default();
-        self.arn = store.arn.unwrap_or_default();
-        self.number_of_ca_certificates = store.number_of_ca_certificates.unwrap_or_default();
-        self.etag = etag;
-        self.tags_all = tags::read(&self.arn, cx).await?;
-        Ok(())
+    calls! {
+        list: list_trust_stores -> trust_store_list,
+            |it| Head::of(it.id()).name(it.name()).arn(it.arn());
+        get: get_trust_store.identifier -> trust_store;
+        post: create_trust_store -> trust_store, |it|
+            .name(&it.name)
+            .ca_certificates_bundle_source(it.source()?)
+            .set_tags(tags::for_create(&it.tags_all)?);
+        put: update_trust_store.id -> trust_store, |it|
+            .ca_certificates_bundle_source(it.source()?);
+        remove: delete_trust_store.id;
     }
 
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        self.reload(cx).await?;
-        Ok(Written::Sent)
-    }
-
-    async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        tags::change(&self.arn, change, cx).await
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        provisioning::delete::<Self>(&self.id, cx).await
-    }
-
-    fn import(id: &str) -> Result<Self> {
-        Ok(Self {
-            id: id.to_owned(),
-            ..Self::default()
-        })
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        self.number_of_ca_certificates = held.object.number_of_ca_certificates.unwrap_or_default();
     }
 }
 
@@ -131,101 +106,4 @@ impl TrustStore {
         })?;
         Ok(aws::CaCertificatesBundleSource::CaCertificatesBundleS3Location(location))
     }
-
-    async fn reload(&self, cx: &Context) -> Result {
-        let attempt = || async {
-            let current = provisioning::until_idle::<Self>(&self.id, cx).await?;
-            let request = cx
-                .cloudfront()
-                .update_trust_store()
-                .id(&self.id)
-                .if_match(&current.etag)
-                .ca_certificates_bundle_source(self.source()?);
-            cx.call(|| request.clone().send())
-                .await
-                .map(|_| current.etag)
-        };
-        let superseded = cx.until_current(attempt).await?;
-        cx.commit();
-        provisioning::until_ready::<Self>(&self.id, Some(&superseded), cx).await
-    }
-}
-
-impl Provisioned for TrustStore {
-    const READY: &str = "active";
-
-    async fn probe(id: &str, cx: &Context) -> Result<Probe> {
-        let (store, etag) = get(id, cx).await?;
-        let status = String::from_aws(store.status());
-        let [id, name, arn] = [store.id, store.name, store.arn].map(Option::unwrap_or_default);
-        let remote = Remote {
-            id,
-            name,
-            arn,
-            etag,
-            ..Remote::default()
-        };
-        Ok(Probe {
-            remote,
-            status,
-            reason: store.reason,
-        })
-    }
-}
-
-impl Deferrable for TrustStore {
-    type Holders = Distributions;
-
-    const TYPE_NAME: &str = "aws_cloudfront_trust_store";
-    const NOUN: &str = "trust store";
-    const MARKING: Marking = Marking::Tag(&tags::MARKS);
-
-    fn key(&self) -> &str {
-        &self.id
-    }
-
-    async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_trust_stores(),
-            reply.trust_store_list
-        )?;
-        let remotes = listed.into_iter().map(|each| Remote {
-            id: each.id,
-            name: each.name,
-            arn: each.arn,
-            ..Remote::default()
-        });
-        Ok(remotes.collect())
-    }
-
-    async fn look(id: &str, cx: &Context) -> Result<Remote> {
-        Ok(Self::probe(id, cx).await?.remote)
-    }
-
-    async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let request = cx
-            .cloudfront()
-            .delete_trust_store()
-            .id(&remote.id)
-            .if_match(&remote.etag);
-        cx.call(|| request.clone().send()).await.map(drop)
-    }
-}
-
-impl Named for TrustStore {
-    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
-        creation::listed_as::<Self>(&self.name, cx).await
-    }
-}
-
-/// With its ETag.
-async fn get(id: &str, cx: &Context) -> Result<(aws::TrustStore, String)> {
-    let reply = cx
-        .call(|| cx.cloudfront().get_trust_store().identifier(id).send())
-        .await?;
-    let object = reply
-        .trust_store
-        .ok_or_else(|| Error::incomplete("the trust store"))?;
-    Ok((object, reply.e_tag.unwrap_or_default()))
 }

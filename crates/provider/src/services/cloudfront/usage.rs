@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::{Deferrable, Holders, Key};
+use engine::deferred::{Holders, Key};
 use engine::run;
 use tokio::time::Instant;
 
@@ -14,6 +14,7 @@ use super::key_group::KeyGroup;
 use super::origin_access::{OriginAccessControl, OriginAccessIdentity};
 use super::policy::{CachePolicy, OriginRequestPolicy, ResponseHeadersPolicy};
 use super::trust_store::TrustStore;
+use super::versioned::{Versioned, key_of};
 use super::vpc_origin::VpcOrigin;
 use crate::services::lambda;
 use crate::services::prelude::*;
@@ -82,7 +83,7 @@ macro_rules! named {
                     .flat_map(|all| all.items())
                 {
                     add(
-                        |arn| by_id::<lambda::Function>(arn.rsplit_once(':')?.0),
+                        |arn| Some(Key::of::<lambda::Function>(arn.rsplit_once(':')?.0)),
                         Some(each.lambda_function_arn()),
                     );
                 }
@@ -152,8 +153,8 @@ pub fn held(config: &aws::DistributionConfig) -> BTreeSet<Key> {
         .collect()
 }
 
-fn by_id<T: Deferrable>(id: &str) -> Option<Key> {
-    Some(Key::of::<T>(id))
+fn by_id<T: Versioned>(id: &str) -> Option<Key> {
+    Some(key_of::<T>(id))
 }
 
 impl Holders for Distributions {

@@ -18,7 +18,7 @@ type Named<'a, B> = (View<'a, Vec<B>>, Field<B, String>);
 /// What a behavior may target. `None` while any of it is unknown.
 pub struct OriginIds(Option<BTreeSet<String>>);
 
-/// The parts of a behavior that rules concern, in either flavour of distribution.
+/// The parts of a behavior that rules concern, in either kind of distribution.
 pub struct BehaviorOutline<'a> {
     routing: View<'a, Routing>,
     pub lambdas: Vec<EdgeFunction<'a>>,
@@ -58,19 +58,21 @@ impl OriginIds {
 }
 
 impl<'a> BehaviorOutline<'a> {
-    pub fn new<L: Block>(
-        routing: View<'a, Routing>,
-        lambdas: &View<'a, Vec<L>>,
+    /// From the field that holds each behavior's Lambda@Edge associations, and the one that holds their ARNs.
+    pub fn all<B: Block, L: Block>(
+        behaviors: impl IntoIterator<Item = View<'a, B>>,
+        lambdas: Field<B, Vec<L>>,
         arn: Field<L, String>,
-    ) -> Self {
-        let lambdas = lambdas.each().map(|each| EdgeFunction {
+    ) -> Vec<Self> {
+        let function = |each: View<'a, L>| EdgeFunction {
             arn: each.get(arn),
             trigger: each.flattened(),
-        });
-        Self {
-            routing,
-            lambdas: lambdas.collect(),
-        }
+        };
+        let outline = |behavior: View<'a, B>| Self {
+            routing: behavior.flattened(),
+            lambdas: behavior.get(lambdas).each().map(function).collect(),
+        };
+        behaviors.into_iter().map(outline).collect()
     }
 
     pub fn check(&self, origins: &OriginIds, report: &Report) {

@@ -13,8 +13,7 @@ use futures_util::future::join_all;
 use percent_encoding::percent_decode_str;
 use tokio::time::Instant;
 
-use super::checks::{BehaviorOutline, is_version};
-use super::flavour::{self, Flavour};
+use super::checks::{BehaviorOutline, OriginIds, is_version};
 use crate::services::cloudfront::usage;
 use crate::services::lambda::EDGE_REGION;
 use crate::services::lambda::reference::FunctionRef;
@@ -22,8 +21,6 @@ use crate::services::prelude::*;
 
 const PRINCIPALS: [&str; 2] = ["lambda.amazonaws.com", "edgelambda.amazonaws.com"];
 const TRUST_SUMMARY: &str = "Lambda@Edge cannot assume the function's role";
-/// How long a lookup retries failing calls.
-const PATIENCE: Duration = Duration::from_secs(3);
 /// How long IAM may show a trust policy as it was before a change.
 const TRUST_LAG: Duration = Duration::from_secs(5);
 
@@ -112,10 +109,16 @@ const DOCUMENTED: &[Rule] = &[
 /// Core plans again just before it applies, so this also sees the ARNs that were unknown at first.
 pub async fn check_plan(
     behaviors: &[BehaviorOutline<'_>],
-    prior: Option<&impl Flavour>,
+    origins: &OriginIds,
+    before: Option<DistributionConfig>,
     cx: &Context,
 ) -> Result {
-    let before = prior.and_then(|prior| flavour::config(prior).ok());
+    for behavior in behaviors {
+        behavior.check(origins, &cx.call.report);
+    }
+    if cx.call.report.has_errors() {
+        return Ok(());
+    }
     let mut seen = before.as_ref().map(usage::references).unwrap_or_default();
     let places = behaviors.iter().flat_map(|each| &each.lambdas);
     let named = places.filter_map(|each| Some((each.arn.known()?, &each.arn)));
@@ -195,21 +198,22 @@ async fn version(arn: &str, cx: &Context) -> Option<Arc<FunctionConfiguration>> 
     if !is_version(&function) || function.region != Some(EDGE_REGION) {
         return None;
     }
-    let cx = cx.in_region(EDGE_REGION).within(PATIENCE);
+    let cx = cx.in_region(EDGE_REGION);
     let read = async {
         let request = cx.lambda().get_function().function_name(arn);
         let reply = cx.call(|| request.clone().send()).await?;
         (reply.configuration).ok_or_else(|| Error::incomplete("the function's configuration"))
     };
     // A version never changes, so the plan's lookup also serves the apply that follows it.
-    cx.recent(&format!("edge version {arn}"), read).await.ok()
+    let key = format!("edge version {arn}");
+    cx.recent(&key, cx.optional(read)).await.ok()
 }
 
 /// What is wrong with the trust policy of the version's role, if anything surely is.
 async fn distrust(version: &FunctionConfiguration, cx: &Context) -> Option<String> {
     let role = Arn::parse(version.role()?)?.name();
-    let (cx, request) = (cx.within(PATIENCE), cx.iam().get_role().role_name(role));
-    let reply = cx.call(|| request.clone().send()).await.ok()?;
+    let request = cx.iam().get_role().role_name(role);
+    let reply = cx.optional(cx.call(|| request.clone().send())).await.ok()?;
     let policy = reply.role?.assume_role_policy_document?;
     let missing = missing_principal(&percent_decode_str(&policy).decode_utf8().ok()?)?;
     Some(format!(

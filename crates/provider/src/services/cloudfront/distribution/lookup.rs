@@ -1,9 +1,8 @@
 //! The data source `aws_cloudfront_distribution`.
 
-use super::Facts;
-use super::remote::Held;
-use crate::services::cloudfront::deployment::Deployable;
+use super::{Distribution, Facts};
 use crate::services::cloudfront::tags;
+use crate::services::cloudfront::versioned::Versioned;
 use crate::services::prelude::*;
 
 /// A CloudFront distribution that exists already.
@@ -35,15 +34,14 @@ impl DataSource for DistributionLookup {
     const SPEC: Spec = Spec::legacy("aws_cloudfront_distribution");
 
     async fn read(&mut self, cx: &Context) -> Result {
-        let snapshot = Held::get(&self.id, cx).await?;
-        let config = &snapshot.object.config;
-        self.facts = Facts::of(&snapshot);
+        let version = Distribution::get(&self.id, cx).await?;
+        let config = &version.object.config;
+        self.facts = Facts::of(&version);
         self.enabled = config.enabled;
         self.aliases = FromAws::from_aws(config.aliases());
         self.anycast_ip_list_id = FromAws::from_aws(config.anycast_ip_list_id());
         self.web_acl_id = FromAws::from_aws(config.web_acl_id());
-        let all = tags::read(&self.facts.arn, cx).await?;
-        self.tags = all;
+        self.tags = tags::read(&self.facts.arn, cx).await?;
         Ok(())
     }
 }

@@ -1,10 +1,9 @@
-//! `aws_cloudfront_distribution`, and what it shares with the multi-tenant flavour.
+//! `aws_cloudfront_distribution`, and what it shares with the multi-tenant kind.
 
 mod behaviors;
 mod caching;
 mod checks;
 mod edge_rules;
-mod flavour;
 mod lookup;
 mod multitenant;
 mod origins;
@@ -14,27 +13,41 @@ mod signers;
 mod unmanaged;
 mod viewers;
 
+use std::time::Duration;
+
 use aws_sdk_cloudfront::types as aws;
+use engine::arn::Arn;
 use tfplugin::Field;
 
-pub use lookup::DistributionLookup;
-pub use multitenant::MultiTenantDistribution;
-pub use remote::{Held, wait_until_deployed};
-pub use viewers::check_certificate;
-
-use super::deployment::Deployable;
-use super::tags;
-use crate::services::cloudfront::usage;
+use super::usage;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 use behaviors::{Behavior, LambdaAssociation};
 use checks::{BehaviorOutline, OriginIds};
-use engine::arn::Arn;
-use flavour::Flavour;
 use origins::{Origin, OriginGroup};
-use remote::Snapshot;
+use remote::Held;
 use settings::Settings;
 use signers::{ActiveKeyGroups, ActiveSigners};
 use viewers::Certificate;
+
+pub use lookup::DistributionLookup;
+pub use multitenant::MultiTenantDistribution;
+pub use remote::wait_until_deployed;
+pub use viewers::check_certificate;
+
+/// The XML elements that only this kind clears by leaving them out.
+const CLEARED_BY_OMISSION: &[&str] = &[
+    "AnycastIpListId",
+    "CacheTagConfig",
+    "ConnectionFunctionAssociation",
+    "DefaultTTL",
+    "MaxTTL",
+    "MinTTL",
+    "Mode",
+    "OwnerAccountId",
+    "TrustStoreConfig",
+    "ViewerMtlsConfig",
+];
 
 /// A CloudFront distribution. An apply ends once every edge location serves the change.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
@@ -100,73 +113,63 @@ struct Facts {
 #[derive(Block, Default)]
 pub struct NoFilter {}
 
-impl Resource for Distribution {
+impl Versioned for Distribution {
+    type Held = Held;
+
     const SPEC: Spec = Spec::legacy("aws_cloudfront_distribution")
         .version(1)
         .identity(&["id"])
         .minutes(90);
+    const NOUN: &str = "distribution";
+    const MARKING: Marking = Marking::Impossible;
+    const ROLLOUT: Rollout = Rollout::Deployed;
 
-    fn check(config: &View<Self>, report: &Report) {
-        let settings = config.flattened::<Settings>();
-        checks::countries(&settings.get(Settings::RESTRICTIONS), report);
-        let certificate = settings.get(Settings::VIEWER_CERTIFICATE);
-        if certificate.get(Certificate::IAM_CERTIFICATE_ID).is_unset() {
-            checks::certificate(&certificate, report);
+    fn head(held: &Self::Held) -> Head {
+        remote::head(held)
+    }
+
+    calls! {
+        remove: delete_distribution.id;
+    }
+
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        remote::list(aws::ConnectionMode::Direct, cx).await
+    }
+
+    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
+        remote::get(id, cx).await
+    }
+
+    fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
+        remote::post(
+            self.settings.to_config()?,
+            &self.caller_reference,
+            &self.tags_all,
+            cx,
+        )
+    }
+
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        let mut config = self.settings.to_config()?;
+        // Left out, it stays as AWS has it, which may be newer than state.
+        if cx.update_leaves(Settings::CONTINUOUS_DEPLOYMENT_POLICY_ID) {
+            config.continuous_deployment_policy_id = None;
         }
+        remote::put(current, config, CLEARED_BY_OMISSION, cx).await
     }
 
-    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
-        let prior = plan.prior();
-        if let Some(prior) = prior.as_ref().filter(|_| plan.is_remote_change()) {
-            prior.plan_what_follows(plan);
-        }
-        if prior.is_none() || plan.is_remote_change() {
-            check_behaviors(plan, &cx.call.report);
-        }
-        if cx.call.report.has_errors() {
-            return Ok(());
-        }
-        let outlines = Vec::from_iter(behaviors(&plan.config()).iter().map(outline));
-        edge_rules::check_plan(&outlines, prior.as_ref(), cx).await
+    fn absorb(&mut self, version: &Version<Self>, _: &Context) {
+        let (held, config) = (&version.object.distribution, &version.object.config);
+        self.settings = Settings::of(config);
+        self.facts = Facts::of(version);
+        self.caller_reference.clone_from(&config.caller_reference);
+        self.logging_v1_enabled = config.logging().is_some_and(|logging| logging.enabled);
+        self.trusted_key_groups = Some(FromAws::from_aws(held.active_trusted_key_groups()));
+        self.trusted_signers = Some(FromAws::from_aws(held.active_trusted_signers()));
     }
 
-    async fn plan_delete(&self, cx: &Context) -> Result {
-        crate::services::cloudfront::usage::note_doomed(&self.id, cx).await;
-        Ok(())
-    }
-
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let tags = self.tags_all.clone();
-        flavour::create(self, &tags, cx).await
-    }
-
-    async fn read(&mut self, cx: &Context) -> Result {
-        self.absorb(&Held::get(&self.id, cx).await?);
-        self.tags_all = tags::read(&self.facts.arn, cx).await?;
-        Ok(())
-    }
-
-    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        flavour::update(self, prior, cx).await
-    }
-
-    async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        tags::change(&self.facts.arn, change, cx).await
-    }
-
-    fn holds(&self) -> BTreeSet<engine::deferred::Key> {
-        flavour::holds(self)
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        if !self.retain_on_delete {
-            return remote::delete(&self.id, cx).await;
-        }
-        let disabled = remote::disable(&self.id, cx).await?;
-        if self.wait_for_deployment {
-            disabled.deployed(cx).await?;
-        }
-        Ok(())
+    fn likeness(&self) -> String {
+        remote::likeness(self.settings.to_config())
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -175,56 +178,92 @@ impl Resource for Distribution {
             ..Self::default()
         })
     }
+
+    fn check(config: &View<Self>, report: &Report) {
+        let settings = config.flattened::<Settings>();
+        checks::countries(&settings.get(Settings::RESTRICTIONS), report);
+        let certificate = settings
+            .get(Settings::VIEWER_CERTIFICATE)
+            .flattened::<Certificate>();
+        if certificate.get(Certificate::IAM_CERTIFICATE_ID).is_unset() {
+            checks::certificate(&certificate, report);
+        }
+    }
+
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        let (prior, report) = (plan.prior(), &cx.call.report);
+        if prior.is_some() && !plan.is_remote_change() {
+            return Ok(());
+        }
+        if let Some(prior) = &prior {
+            prior.plan_what_follows(plan);
+        }
+        for behavior in behaviors(&plan.config()) {
+            checks::caching(&behavior.flattened(), report);
+        }
+        // A TTL that the configuration leaves out keeps its earlier value.
+        for behavior in behaviors(&plan.planned()) {
+            checks::ttl_order(&behavior.flattened(), report);
+        }
+        let settings = plan.config().flattened::<Settings>();
+        let origins = OriginIds::new(
+            (settings.get(Settings::ORIGIN), Origin::ORIGIN_ID),
+            (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ORIGIN_ID),
+            report,
+        );
+        let outlines = BehaviorOutline::all(
+            behaviors(&plan.config()),
+            Behavior::LAMBDA_FUNCTION_ASSOCIATION,
+            LambdaAssociation::LAMBDA_ARN,
+        );
+        let before = prior.and_then(|prior| prior.settings.to_config().ok());
+        edge_rules::check_plan(&outlines, &origins, before, cx).await
+    }
+
+    async fn plan_delete(&self, cx: &Context) -> Result {
+        usage::note_doomed(&self.id, cx).await;
+        Ok(())
+    }
+
+    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
+        let (wanted, config) = (self.clone(), self.settings.to_config()?);
+        edge_rules::check_roles(&config, None, cx).await?;
+        let mut made = creation.make(self, cx).await?;
+        let policy = config.continuous_deployment_policy_id().unwrap_or_default();
+        if !policy.is_empty() && made.object.deployment_policy() != Some(policy) {
+            made = write(&wanted, &self.id, cx).await?;
+        }
+        go_live(self, made, cx).await
+    }
+
+    async fn delete(&self, cx: &Context) -> Result {
+        let disable = || remote::disable(&self.id, cx);
+        match (self.retain_on_delete, self.wait_for_deployment) {
+            (false, _) => delete_once_disabled(&self.id, disable, cx).await,
+            (true, true) => disable().await?.live(cx).await.map(drop),
+            (true, false) => disable().await.map(drop),
+        }
+    }
+
+    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
+        let (wanted, before) = (self.settings.to_config()?, prior.settings.to_config()?);
+        remote::update(self, wanted, before, cx).await
+    }
+
+    async fn is_listed_as_deploying(id: &str, waited: Duration, cx: &Context) -> Result<bool> {
+        remote::is_listed_as_deploying(id, waited, cx).await
+    }
+
+    fn holds(&self) -> BTreeSet<Key> {
+        (self.settings.to_config().as_ref().map(usage::held)).unwrap_or_default()
+    }
 }
 
-impl Listable for Distribution {
+impl Listable for AsResource<Distribution> {
     type Filter = NoFilter;
 
     async fn list(_: NoFilter, cx: &Context) -> Result<Vec<(String, Self)>> {
-        let summaries = usage::summaries(cx).await?.into_iter();
-        let standard =
-            summaries.filter(|each| each.connection_mode != Some(aws::ConnectionMode::TenantOnly));
-        standard
-            .map(|each| Ok((each.id.clone(), Self::import(&each.id)?)))
-            .collect()
-    }
-}
-
-impl Flavour for Distribution {
-    const CLEARED_BY_OMISSION: &[&str] = &[
-        "AnycastIpListId",
-        "CacheTagConfig",
-        "ConnectionFunctionAssociation",
-        "DefaultTTL",
-        "MaxTTL",
-        "MinTTL",
-        "Mode",
-        "OwnerAccountId",
-        "TrustStoreConfig",
-        "ViewerMtlsConfig",
-    ];
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn waits(&self) -> bool {
-        self.wait_for_deployment
-    }
-
-    fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
-        self.settings.to_config()
-    }
-
-    fn absorb(&mut self, snapshot: &Snapshot) {
-        let (held, config) = (&snapshot.object.distribution, &snapshot.object.config);
-        self.settings = Settings::of(config);
-        self.facts = Facts::of(snapshot);
-        self.id.clone_from(&held.id);
-        self.caller_reference.clone_from(&config.caller_reference);
-        self.logging_v1_enabled = config.logging().is_some_and(|logging| logging.enabled);
-        self.trusted_key_groups = Some(FromAws::from_aws(held.active_trusted_key_groups()));
-        self.trusted_signers = Some(FromAws::from_aws(held.active_trusted_signers()));
+        Self::all(cx).await
     }
 }
 
@@ -259,8 +298,8 @@ impl Distribution {
 }
 
 impl Facts {
-    fn of(snapshot: &Snapshot) -> Self {
-        let held = &snapshot.object.distribution;
+    fn of(version: &Version<Distribution>) -> Self {
+        let held = &version.object.distribution;
         let zone = match Arn::parse(&held.arn).map(|arn| arn.partition) {
             Some("aws-cn") => "Z3RFFRIM2A3IF5",
             _ => "Z2FDTNDATAQYW2",
@@ -271,7 +310,7 @@ impl Facts {
             arn: held.arn.clone(),
             domain_name: held.domain_name.clone(),
             hosted_zone_id: zone.to_owned(),
-            etag: snapshot.etag.clone(),
+            etag: version.etag.clone(),
             status: held.status.clone(),
             // As Go prints a time, which is what the official provider stores.
             last_modified_time: modified
@@ -292,23 +331,6 @@ pub fn imported_id(text: &str) -> Result<String> {
     Ok(id.to_owned())
 }
 
-fn check_behaviors(plan: &Plan<'_, '_, Distribution>, report: &Report) {
-    let settings = plan.config().flattened::<Settings>();
-    let origins = OriginIds::new(
-        (settings.get(Settings::ORIGIN), Origin::ORIGIN_ID),
-        (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ORIGIN_ID),
-        report,
-    );
-    for behavior in behaviors(&plan.config()) {
-        outline(&behavior).check(&origins, report);
-        checks::caching(&behavior.flattened(), report);
-    }
-    // A TTL that the configuration leaves out keeps its earlier value.
-    for behavior in behaviors(&plan.planned()) {
-        checks::ttl_order(&behavior.flattened(), report);
-    }
-}
-
 fn behaviors<'a>(config: &View<'a, Distribution>) -> Vec<View<'a, Behavior>> {
     let settings = config.flattened::<Settings>();
     let default = settings.get(Settings::DEFAULT_CACHE_BEHAVIOR).flattened();
@@ -316,13 +338,4 @@ fn behaviors<'a>(config: &View<'a, Distribution>) -> Vec<View<'a, Behavior>> {
     std::iter::once(default)
         .chain(ordered.map(|each| each.flattened()))
         .collect()
-}
-
-fn outline<'a>(behavior: &View<'a, Behavior>) -> BehaviorOutline<'a> {
-    let lambdas = behavior.get(Behavior::LAMBDA_FUNCTION_ASSOCIATION);
-    BehaviorOutline::new(
-        behavior.flattened(),
-        &lambdas,
-        LambdaAssociation::LAMBDA_ARN,
-    )
 }

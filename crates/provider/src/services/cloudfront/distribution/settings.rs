@@ -4,8 +4,9 @@ use aws_sdk_cloudfront::types as aws;
 
 use super::behaviors::{DefaultBehavior, OrderedBehavior};
 use super::origins::{Origin, OriginGroup};
+use super::remote;
 use super::viewers::{
-    Certificate, ConnectionFunction, ErrorResponse, Logging, MutualTls, Restrictions, logging,
+    ConnectionFunction, ErrorResponse, Logging, MutualTls, OwnCertificate, Restrictions, logging,
 };
 use crate::services::prelude::*;
 use crate::wire::Fill;
@@ -65,7 +66,7 @@ pub struct Settings {
     pub restrictions: Restrictions,
     /// The certificate that viewers are shown.
     #[tf(block)]
-    viewer_certificate: Certificate,
+    viewer_certificate: OwnCertificate,
     /// The certificates that viewers must show.
     #[tf(block)]
     viewer_mtls_config: Option<MutualTls>,
@@ -110,7 +111,7 @@ impl Settings {
         settings
     }
 
-    pub fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
+    pub fn to_config(&self) -> Result<aws::DistributionConfig> {
         let mut sent = self.clone();
         sent.viewer_certificate.keep_one();
         sent.default_cache_behavior.behavior.caching.complete();
@@ -119,7 +120,7 @@ impl Settings {
         }
         let config = sent.fill(aws::DistributionConfig::builder())?;
         // AWS sets the policy of a staging distribution by itself, and refuses any other value.
-        Ok(match self.staging {
+        remote::config(match self.staging {
             true => config.set_continuous_deployment_policy_id(None),
             false => config,
         })

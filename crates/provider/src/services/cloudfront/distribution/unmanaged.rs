@@ -4,11 +4,9 @@
 //! not know. The SDK drops such elements as it reads, so they are carried from the XML of the read
 //! into the XML of the write.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use aws_sdk_cloudfront::config::interceptors::{
-    AfterDeserializationInterceptorContextRef, BeforeTransmitInterceptorContextMut,
-};
+use aws_sdk_cloudfront::config::interceptors::BeforeTransmitInterceptorContextMut;
 use aws_sdk_cloudfront::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_smithy_runtime_api::box_error::BoxError;
 use roxmltree::{Document, Node};
@@ -27,21 +25,11 @@ const ITEM_KEYS: &[&str] = &[
     "Name",
 ];
 
-/// Keeps the body of a reply.
-#[derive(Clone, Default)]
-pub struct Recorder(Arc<Mutex<String>>);
-
 /// Adds to a request the elements of an earlier reply that it lacks.
 #[derive(Clone)]
 pub struct Carrier {
     held: Arc<str>,
     cleared: Vec<&'static str>,
-}
-
-impl Recorder {
-    pub fn body(&self) -> String {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
 }
 
 impl Carrier {
@@ -93,24 +81,6 @@ impl Carrier {
     }
 }
 
-impl Intercept for Recorder {
-    fn name(&self) -> &'static str {
-        "Recorder"
-    }
-
-    fn read_after_deserialization(
-        &self,
-        context: &AfterDeserializationInterceptorContextRef<'_>,
-        _: &RuntimeComponents,
-        _: &mut ConfigBag,
-    ) -> Result<(), BoxError> {
-        let body = context.response().body().bytes().unwrap_or_default();
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            String::from_utf8_lossy(body).into_owned();
-        Ok(())
-    }
-}
-
 impl Intercept for Carrier {
     fn name(&self) -> &'static str {
         "Carrier"
@@ -131,18 +101,12 @@ impl Intercept for Carrier {
     }
 }
 
-/// The SDK needs `Debug` of an interceptor, and the XML holds secrets.
-macro_rules! opaque {
-    ($($interceptor:ty),*) => {$(
-        impl std::fmt::Debug for $interceptor {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.write_str(self.name())
-            }
-        }
-    )*};
+/// The SDK needs this of an interceptor, and the XML holds secrets.
+impl std::fmt::Debug for Carrier {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.name())
+    }
 }
-
-opaque!(Recorder, Carrier);
 
 /// The child of `parent` that stands for the same thing as `element` does in the other document.
 fn counterpart<'a, 'x>(element: Node, parent: Node<'a, 'x>) -> Option<Node<'a, 'x>> {

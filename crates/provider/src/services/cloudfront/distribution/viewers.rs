@@ -15,7 +15,16 @@ counted! {
 pub const DEFAULT_TLS: &str = "TLSv1";
 
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
-#[tf(canonical = Certificate::keep_one)]
+#[tf(canonical = OwnCertificate::keep_one)]
+#[wire(aws::ViewerCertificate)]
+pub struct OwnCertificate {
+    #[tf(flatten)]
+    #[wire(flatten)]
+    certificate: Certificate,
+}
+
+/// What both kinds of distribution have.
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
 #[wire(aws::ViewerCertificate)]
 pub struct Certificate {
     /// Whether to use CloudFront's own certificate, which covers no alias.
@@ -134,18 +143,29 @@ pub fn check_certificate(text: &str) -> Result<(), String> {
     }
 }
 
+impl OwnCertificate {
+    pub fn keep_one(&mut self) {
+        self.certificate.keep_one();
+        if self.certificate.is_cloudfronts() {
+            self.certificate.minimum_protocol_version = Some(DEFAULT_TLS.to_owned());
+        }
+    }
+}
+
 impl Certificate {
     /// Keeps the certificate that counts, and what goes with it.
     pub fn keep_one(&mut self) {
         if self.iam_certificate_id.is_some() {
             self.acm_certificate_arn = None;
         }
-        if self.iam_certificate_id.is_some() || self.acm_certificate_arn.is_some() {
-            self.cloudfront_default_certificate = false;
-        } else {
-            self.minimum_protocol_version = Some(DEFAULT_TLS.to_owned());
-            self.ssl_support_method = None;
+        match self.is_cloudfronts() {
+            true => self.ssl_support_method = None,
+            false => self.cloudfront_default_certificate = false,
         }
+    }
+
+    pub fn is_cloudfronts(&self) -> bool {
+        self.iam_certificate_id.is_none() && self.acm_certificate_arn.is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use aws_sdk_cloudfront::types::FunctionStage;
 
-use super::{Function, stages};
+use super::{Function, Runs, stages};
 use crate::services::prelude::*;
 use crate::wire;
 
@@ -39,20 +39,21 @@ impl DataSource for FunctionLookup {
     const SPEC: Spec = Spec::legacy("aws_cloudfront_function");
 
     async fn read(&mut self, cx: &Context) -> Result {
-        let stage = stages::fetch::<Function>(&self.name, self.stage.as_str().into(), cx).await?;
-        crate::services::cloudfront::tags::notice_mark(&stage.remote.arn, cx).await?;
+        let stage =
+            stages::fetch(Runs::OnRequests, &self.name, self.stage.as_str().into(), cx).await?;
+        crate::services::cloudfront::tags::notice_mark(&stage.head.arn, cx).await?;
         self.function = Function {
             code: stage.definition.code,
             runtime: stage.definition.runtime,
             comment: stage.definition.comment,
             key_value_store_associations: stage.definition.stores,
-            arn: stage.remote.arn,
+            arn: stage.head.arn,
             ..Function::default()
         };
-        self.etag = stage.remote.etag;
-        self.status = stage.status;
-        self.last_modified_time = wire::timestamp(stage.modified.as_ref());
-        self.id = stage.remote.id;
+        self.etag = stage.etag;
+        self.status = stage.head.status;
+        self.last_modified_time = wire::timestamp(stage.head.modified.as_ref());
+        self.id = stage.head.id;
         Ok(())
     }
 }

@@ -3,23 +3,20 @@
 mod code;
 mod connection;
 mod lookup;
+mod runs;
 mod stages;
 
-use aws_sdk_cloudfront::primitives::Blob;
 use aws_sdk_cloudfront::types::{self as aws, FunctionStage};
-use futures_util::TryFutureExt;
+use engine::{arn, spelling};
+
+use super::{tags, usage};
+use crate::services::cloudfront::versioned::*;
+use crate::services::prelude::*;
+use runs::Runs;
+use stages::{Definition, Goal, Stage, Stages};
 
 pub use connection::ConnectionFunction;
 pub use lookup::FunctionLookup;
-
-use super::creation::{self, Named};
-use super::listing::list_all;
-use super::tags;
-use crate::services::prelude::*;
-use engine::arn;
-use engine::deferred::{self, Deferrable, Remote};
-use engine::spelling;
-use stages::{Definition, Goal, Shown, Stage, Staged, Stages};
 
 /// A CloudFront Function. An apply returns once viewers get its new code.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
@@ -63,74 +60,63 @@ pub struct Function {
     id: String,
 }
 
-impl Resource for Function {
-    const SPEC: Spec = Spec::legacy(Self::TYPE_NAME)
+impl Versioned for Function {
+    type Held = Stage;
+
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_function")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(90);
-    const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
+    const NOUN: &str = "CloudFront Function";
+    const MARKING: Marking = Marking::Tag(&tags::MARKS);
+    const GETS_BY_NAME: bool = true;
 
-    fn check(config: &View<Self>, report: &Report) {
-        code::check(&config.get(Self::CODE), "handler", report);
+    fn head(held: &Self::Held) -> Head {
+        held.head.clone()
     }
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let definition = self.definition();
-        let request = cx
-            .cloudfront()
-            .create_function()
+    calls! {
+        remove: delete_function.name;
+    }
+
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        stages::heads(Runs::OnRequests, cx).await
+    }
+
+    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
+        let draft = Runs::OnRequests
+            .describe(id, FunctionStage::Development, cx)
+            .await?;
+        let etag = Some(draft.etag.clone());
+        Version::new(Some(draft), etag)
+    }
+
+    fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
+        let request = (cx.cloudfront().create_function())
             .name(&self.name)
-            .function_config(definition.config()?)
-            .function_code(definition.blob());
-        let send = || {
-            request
-                .clone()
-                .send()
-                .map_ok(|reply| reply.function_summary.map(|made| made.name))
-        };
-        let made = creation::create(self, send, cx).await?;
-        self.id.clone_from(&made.id);
-        cx.commit();
-        made.retag(&Tags::new(), cx).await?;
-        self.deploy(cx).await?;
-        Ok(Written::Sent)
+            .function_config(self.definition().config()?)
+            .function_code(self.definition().blob());
+        let sending = request.send();
+        Ok(sending.map_ok(|reply| {
+            (
+                reply.function_summary.and_then(runs::of_function),
+                reply.e_tag,
+            )
+        }))
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let stages = Stages::read::<Self>(&self.id, cx).await?;
-        let known = Shown {
-            definition: self.definition(),
-            is_published: self.publish,
-        };
-        let Shown {
-            definition,
-            is_published,
-        } = stages.shown(known, cx);
-        let function = &stages.draft.remote;
-        tags::notice_mark(&function.arn, cx).await?;
-        *self = Self {
-            name: function.name.clone(),
-            code: definition.code,
-            runtime: definition.runtime,
-            comment: definition.comment,
-            key_value_store_associations: definition.stores,
-            publish: is_published,
-            wait_for_deployment: self.wait_for_deployment,
-            arn: function.arn.clone(),
-            etag: function.etag.clone(),
-            live_stage_etag: stages.live_etag().unwrap_or_default(),
-            status: stages::settled_status(&self.status, &stages.draft.status),
-            id: function.id.clone(),
-        };
-        Ok(())
-    }
-
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        self.deploy(cx).await?;
-        Ok(Written::Sent)
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        deferred::delete::<Self>(&self.id, cx).await
+    async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
+        let stages = Stages::read(Runs::OnRequests, held.object.clone(), cx).await?;
+        let shown = stages.shown(&self.definition(), self.publish, cx).await?;
+        Definition {
+            code: self.code,
+            comment: self.comment,
+            runtime: self.runtime,
+            stores: self.key_value_store_associations,
+        } = shown.definition;
+        self.publish = shown.is_published;
+        self.live_stage_etag = stages.live_etag().unwrap_or_default();
+        self.status = stages::settled_status(&self.status, &held.head.status);
+        Ok(shown.is_under_way)
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -139,6 +125,45 @@ impl Resource for Function {
             id: name.to_owned(),
             ..Self::default()
         })
+    }
+
+    fn check(config: &View<Self>, report: &Report) {
+        let code = config.get(Self::CODE);
+        code::check(&code, "handler", report);
+        stages::note_configured(&config.get(Self::NAME), &code);
+    }
+
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        let (name, code) = (plan.config().get(Self::NAME), plan.config().get(Self::CODE));
+        if stages::is_owed_a_publish(&name, &code, cx) {
+            plan.unknown(Self::LIVE_STAGE_ETAG);
+        }
+        Ok(())
+    }
+
+    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
+        creation.make(self, cx).await?;
+        self.deploy(cx).await
+    }
+
+    async fn update(&mut self, _: &Self, cx: &Context) -> Result<Written> {
+        self.deploy(cx).await
+    }
+
+    async fn fit(&self, marked: &Remote, cx: &Context) -> Result<Fit> {
+        stages::fit(
+            Runs::OnRequests,
+            &marked.id,
+            self.definition(),
+            self.publish,
+            cx,
+        )
+        .await
+    }
+
+    async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
+        // Its id is a name, which another type's object may have as its id.
+        usage::users(vec![remote.arn.clone()], cx).await
     }
 }
 
@@ -152,142 +177,26 @@ impl Function {
         }
     }
 
-    async fn deploy(&mut self, cx: &Context) -> Result {
+    async fn deploy(&mut self, cx: &Context) -> Result<Written> {
         let goal = match (self.publish, self.wait_for_deployment) {
             (false, _) => Goal::Drafted,
             (true, false) => Goal::Published,
             (true, true) => Goal::Served,
         };
-        self.status = stages::deploy::<Self>(&self.id, &self.definition(), goal, cx).await?;
-        Ok(())
-    }
-}
-
-impl Staged for Function {
-    async fn all(stage: FunctionStage, cx: &Context) -> Result<Vec<Stage>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_functions().stage(stage),
-            reply.function_list.items
-        )?;
-        listed
-            .into_iter()
-            .map(|summary| stage_of(Some(summary), None))
-            .collect()
-    }
-
-    async fn describe(name: &str, stage: FunctionStage, cx: &Context) -> Result<Stage> {
-        let request = cx.cloudfront().describe_function().name(name).stage(stage);
-        let reply = cx.call(|| request.clone().send()).await?;
-        stage_of(reply.function_summary, reply.e_tag)
-    }
-
-    async fn code(name: &str, stage: FunctionStage, cx: &Context) -> Result<Option<Blob>> {
-        let request = cx.cloudfront().get_function().name(name).stage(stage);
-        Ok(cx.call(|| request.clone().send()).await?.function_code)
-    }
-
-    async fn write(draft: &Stage, wanted: &Definition, cx: &Context) -> Result {
-        let request = cx
-            .cloudfront()
-            .update_function()
-            .name(&draft.remote.id)
-            .if_match(&draft.remote.etag)
-            .function_config(wanted.config()?)
-            .function_code(wanted.blob());
-        cx.call(|| request.clone().send()).await.map(drop)
-    }
-
-    async fn publish(draft: &Stage, cx: &Context) -> Result<Stage> {
-        let request = cx
-            .cloudfront()
-            .publish_function()
-            .name(&draft.remote.id)
-            .if_match(&draft.remote.etag);
-        stage_of(
-            cx.call(|| request.clone().send()).await?.function_summary,
-            None,
-        )
-    }
-}
-
-impl Deferrable for Function {
-    type Holders = Distributions;
-
-    const TYPE_NAME: &str = "aws_cloudfront_function";
-    const NOUN: &str = "CloudFront Function";
-    const MARKING: Marking = Marking::Tag(&tags::MARKS);
-
-    fn key(&self) -> &str {
-        &self.id
-    }
-
-    async fn fit(&self, marked: &Remote, cx: &Context) -> Result<Fit> {
-        stages::fit::<Self>(&marked.id, self.definition(), self.publish, cx).await
-    }
-
-    async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        stages::every_function::<Self>(cx).await
-    }
-
-    async fn look(name: &str, cx: &Context) -> Result<Remote> {
-        Ok(Self::describe(name, FunctionStage::Development, cx)
-            .await?
-            .remote)
-    }
-
-    async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let request = cx
-            .cloudfront()
-            .delete_function()
-            .name(&remote.id)
-            .if_match(&remote.etag);
-        cx.call(|| request.clone().send()).await.map(drop)
-    }
-
-    async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
-        // Its id is a name, which another type's object may have as its id.
-        crate::services::cloudfront::usage::users(vec![remote.arn.clone()], cx).await
-    }
-}
-
-impl Named for Function {
-    async fn namesake(&self, cx: &Context) -> Result<Option<Remote>> {
-        Self::look(&self.name, cx).await.found()
+        self.status =
+            stages::deploy(Runs::OnRequests, &self.id, &self.definition(), goal, cx).await?;
+        Ok(Written::Sent)
     }
 }
 
 /// What distributions call the published functions, of both kinds, that read a key value store.
 pub async fn readers_of(store_arn: &str, cx: &Context) -> Result<Vec<String>> {
     let reads_it = |stage: &Stage| stage.definition.stores.contains(store_arn);
-    let functions = Function::all(FunctionStage::Live, cx).await?.into_iter();
-    let by_arn = functions.filter(reads_it).map(|stage| stage.remote.arn);
+    let functions = Runs::OnRequests.all(FunctionStage::Live, cx).await?;
+    let by_arn = functions.into_iter().filter(reads_it).map(|it| it.head.arn);
     // Most credentials have no say in connection functions.
-    let connection_functions = ConnectionFunction::all(FunctionStage::Live, cx)
-        .await
-        .unwrap_or_default();
-    let by_id = connection_functions
-        .into_iter()
-        .filter(reads_it)
-        .map(|stage| stage.remote.id);
+    let others = Runs::OnConnections.all(FunctionStage::Live, cx);
+    let others = cx.optional(others).await.unwrap_or_default();
+    let by_id = others.into_iter().filter(reads_it).map(|it| it.head.id);
     Ok(by_arn.chain(by_id).collect())
-}
-
-fn stage_of(summary: Option<aws::FunctionSummary>, etag: Option<String>) -> Result<Stage> {
-    let summary = summary.ok_or_else(|| Error::incomplete("the function"))?;
-    let metadata = summary
-        .function_metadata
-        .ok_or_else(|| Error::incomplete("the function's ARN"))?;
-    Ok(Stage {
-        remote: Remote {
-            id: summary.name.clone(),
-            name: summary.name,
-            arn: metadata.function_arn,
-            etag: etag.unwrap_or_default(),
-            ..Remote::default()
-        },
-        status: summary.status.unwrap_or_default(),
-        modified: Some(metadata.last_modified_time),
-        definition: Definition::without_code(summary.function_config.as_ref()),
-    })
 }

@@ -2,17 +2,19 @@
 //! waiting until the edge runs it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use aws_lc_rs::digest;
-use aws_sdk_cloudfront::primitives::{Blob, DateTime};
+use aws_sdk_cloudfront::primitives::Blob;
 use aws_sdk_cloudfront::types::{self as aws, FunctionStage};
-use engine::deferred::{self, Deferrable, Remote};
-use engine::spelling;
+use engine::{deferred, spelling};
 use tokio::time::Instant;
 
 use super::code;
+use super::runs::Runs;
 use crate::services::cloudfront::usage;
+use crate::services::cloudfront::versioned::Head;
 use crate::services::prelude::*;
 
 /// How long after a publish the status may still be that of the code before it.
@@ -20,33 +22,12 @@ const STATUS_LAG: Duration = Duration::from_secs(10);
 /// The note that holds the digest of the definition that was last applied.
 const APPLIED: Note<String> = Note::new("applied");
 
-/// The calls of one kind of function.
-pub trait Staged: Deferrable {
-    /// The functions that have this stage, without code or ETag.
-    fn all(stage: FunctionStage, cx: &Context) -> impl Future<Output = Result<Vec<Stage>>> + Send;
+/// That the draft has moved and LIVE has not, and whether their code differs.
+const UNPUBLISHED: Note<bool> = Note::new("unpublished");
 
-    fn describe(
-        id: &str,
-        stage: FunctionStage,
-        cx: &Context,
-    ) -> impl Future<Output = Result<Stage>> + Send;
-
-    fn code(
-        id: &str,
-        stage: FunctionStage,
-        cx: &Context,
-    ) -> impl Future<Output = Result<Option<Blob>>> + Send;
-
-    /// Replaces `draft`.
-    fn write(
-        draft: &Stage,
-        wanted: &Definition,
-        cx: &Context,
-    ) -> impl Future<Output = Result> + Send;
-
-    /// Gives the LIVE stage, without its ETag.
-    fn publish(draft: &Stage, cx: &Context) -> impl Future<Output = Result<Stage>> + Send;
-}
+/// Each function's name and code as its configuration spells them. Only validation sees that, since a plan
+/// gets state's own values in place of those that `ignore_changes` covers.
+static CONFIGURED: Mutex<BTreeSet<(String, String)>> = Mutex::new(BTreeSet::new());
 
 /// All that a stage holds and a user chooses.
 #[derive(Clone, Debug, Default)]
@@ -59,10 +40,9 @@ pub struct Definition {
 
 #[derive(Clone, Debug, Default)]
 pub struct Stage {
-    pub remote: Remote,
-    pub status: String,
-    pub modified: Option<DateTime>,
-    /// [`Staged::describe`] leaves its code empty.
+    pub head: Head,
+    pub etag: String,
+    /// [`Runs::describe`] leaves its code empty.
     pub definition: Definition,
 }
 
@@ -83,34 +63,47 @@ pub enum Goal {
 pub struct Shown {
     pub definition: Definition,
     pub is_published: bool,
+    pub is_under_way: bool,
 }
 
-pub async fn every_function<F: Staged>(cx: &Context) -> Result<Vec<Remote>> {
-    Ok(F::all(FunctionStage::Development, cx)
-        .await?
-        .into_iter()
-        .map(|stage| stage.remote)
-        .collect())
+pub async fn heads(runs: Runs, cx: &Context) -> Result<Vec<Head>> {
+    let drafts = runs.all(FunctionStage::Development, cx).await?;
+    Ok(drafts.into_iter().map(|stage| stage.head).collect())
+}
+
+/// For validation. See [`CONFIGURED`].
+pub fn note_configured(name: &View<String>, code: &View<String>) {
+    let mut configured = CONFIGURED.lock().unwrap_or_else(PoisonError::into_inner);
+    configured.extend(name.known().zip(code.known()));
+}
+
+/// For a plan: whether the draft is the configuration's, as a killed apply leaves it, and not someone else's.
+pub fn is_owed_a_publish(name: &View<String>, code: &View<String>, cx: &Context) -> bool {
+    let configured = CONFIGURED.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_configured = configured.contains(&(name.partial(), code.partial()));
+    (cx.note(UNPUBLISHED)).is_some_and(|code_differs| is_configured || !code_differs)
 }
 
 /// One stage with its code.
-pub async fn fetch<F: Staged>(id: &str, stage: FunctionStage, cx: &Context) -> Result<Stage> {
-    let (described, code) =
-        tokio::join!(F::describe(id, stage.clone(), cx), F::code(id, stage, cx));
+pub async fn fetch(runs: Runs, id: &str, stage: FunctionStage, cx: &Context) -> Result<Stage> {
+    let (described, code) = tokio::join!(
+        runs.describe(id, stage.clone(), cx),
+        runs.code(id, stage, cx)
+    );
     let mut stage = described?;
-    stage.definition.code =
-        String::from_utf8_lossy(code?.unwrap_or_default().as_ref()).into_owned();
+    stage.definition.code = code?;
     Ok(stage)
 }
 
 /// What a revival would do to the code that the edge runs.
-pub async fn fit<F: Staged>(
+pub async fn fit(
+    runs: Runs,
     id: &str,
     mut wanted: Definition,
     publishes: bool,
     cx: &Context,
 ) -> Result<Fit> {
-    let Some(live) = fetch::<F>(id, FunctionStage::Live, cx).await.found()? else {
+    let Some(live) = fetch(runs, id, FunctionStage::Live, cx).await.found()? else {
         return Ok(Fit::Same);
     };
     wanted.comment.clone_from(&live.definition.comment);
@@ -121,7 +114,8 @@ pub async fn fit<F: Staged>(
 }
 
 /// Takes the function to `goal`, skipping the steps that are done. Gives its status.
-pub async fn deploy<F: Staged>(
+pub async fn deploy(
+    runs: Runs,
     id: &str,
     wanted: &Definition,
     goal: Goal,
@@ -129,21 +123,21 @@ pub async fn deploy<F: Staged>(
 ) -> Result<String> {
     let drops_a_store = AtomicBool::new(false);
     let attempt = || async {
-        let Stages { mut draft, live } = Stages::once_visible::<F>(id, cx).await?;
+        let Stages { mut draft, live } = Stages::once_visible(runs, id, cx).await?;
         let has_other_store = |stage: &Stage| !stage.definition.stores.is_subset(&wanted.stores);
         if has_other_store(&draft) || live.as_ref().is_some_and(has_other_store) {
             drops_a_store.store(true, Ordering::Relaxed);
         }
         let is_drafted = draft.definition.digest() == wanted.digest();
         if !is_drafted {
-            F::write(&draft, wanted, cx).await?;
-            draft = written::<F>(&draft, cx).await?;
+            runs.write(&draft, wanted, cx).await?;
+            draft = written(runs, &draft, cx).await?;
         }
         cx.commit();
         cx.set_note(APPLIED, Some(wanted.digest()));
         // Any write may set the status back to UNPUBLISHED, so it is published even if LIVE has this code.
         let is_live = is_drafted
-            && draft.status != "UNPUBLISHED"
+            && draft.head.status != "UNPUBLISHED"
             && live
                 .as_ref()
                 .is_some_and(|live| live.definition.digest() == wanted.digest());
@@ -159,13 +153,13 @@ pub async fn deploy<F: Staged>(
         {
             crate::services::cloudfront::store::until_filled(old, new, cx).await;
         }
-        let published = F::publish(&draft, cx).await?;
+        let published = runs.publish(&draft, cx).await?;
         Ok((draft, Some(published)))
     };
     let (draft, published) = cx.until_current(attempt).await?;
     let status = match goal {
-        Goal::Served => until_served::<F>(&draft.remote, published.as_ref(), cx).await?,
-        _ => published.unwrap_or(draft).status,
+        Goal::Served => until_served(runs, &draft.head, published.as_ref(), cx).await?,
+        _ => published.unwrap_or(draft).head.status,
     };
     if drops_a_store.into_inner() {
         deferred::finish(cx).await;
@@ -179,25 +173,26 @@ pub fn settled_status(known: &str, actual: &str) -> String {
     if is_same { known } else { actual }.to_owned()
 }
 
-impl Definition {
-    pub fn without_code(config: Option<&aws::FunctionConfig>) -> Self {
-        let Some(config) = config else {
-            return Self::default();
-        };
-        let stores = config
-            .key_value_store_associations()
-            .into_iter()
-            .flat_map(|all| all.items());
-        Self {
+impl Stage {
+    pub fn new(head: Head, config: Option<&aws::FunctionConfig>) -> Self {
+        let stores = config.and_then(|it| it.key_value_store_associations());
+        let stores = stores.into_iter().flat_map(|all| all.items());
+        let definition = Definition {
             code: String::new(),
-            comment: config.comment.clone(),
-            runtime: config.runtime.as_str().to_owned(),
-            stores: stores
-                .map(|store| store.key_value_store_arn.clone())
-                .collect(),
+            comment: FromAws::from_aws(config.map(|it| it.comment())),
+            runtime: FromAws::from_aws(config.map(|it| it.runtime())),
+            stores: stores.map(|it| it.key_value_store_arn.clone()).collect(),
+        };
+        let etag = String::new();
+        Self {
+            head,
+            etag,
+            definition,
         }
     }
+}
 
+impl Definition {
     pub fn config(&self) -> Result<aws::FunctionConfig> {
         let association = |arn| {
             aws::KeyValueStoreAssociation::builder()
@@ -240,22 +235,22 @@ impl Definition {
 }
 
 impl Stages {
-    pub async fn read<F: Staged>(id: &str, cx: &Context) -> Result<Self> {
-        let (draft, live) = tokio::join!(
-            fetch::<F>(id, FunctionStage::Development, cx),
-            fetch::<F>(id, FunctionStage::Live, cx)
+    pub async fn read(runs: Runs, mut draft: Stage, cx: &Context) -> Result<Self> {
+        let (code, live) = tokio::join!(
+            runs.code(&draft.head.id, FunctionStage::Development, cx),
+            fetch(runs, &draft.head.id, FunctionStage::Live, cx)
         );
-        Ok(Self {
-            draft: draft?,
-            live: live.found()?,
-        })
+        draft.definition.code = code?;
+        let live = live.found()?;
+        Ok(Self { draft, live })
     }
 
     /// A read may lag behind the create.
-    async fn once_visible<F: Staged>(id: &str, cx: &Context) -> Result<Self> {
+    async fn once_visible(runs: Runs, id: &str, cx: &Context) -> Result<Self> {
         let started = Instant::now();
         let poll = || async {
-            match Self::read::<F>(id, cx).await {
+            let draft = runs.describe(id, FunctionStage::Development, cx).await;
+            match async { Self::read(runs, draft?, cx).await }.await {
                 Err(error) if error.is_not_found() && started.elapsed() < STATUS_LAG => {
                     Ok(Status::waiting("not visible"))
                 }
@@ -267,32 +262,48 @@ impl Stages {
 
     /// The stage that has moved from what was last applied, LIVE first, so that a change to either is
     /// drift. Where `ignore_changes` covers the code, neither is then touched.
-    pub fn shown(&self, known: Shown, cx: &Context) -> Shown {
+    pub async fn shown(&self, known: &Definition, publishes: bool, cx: &Context) -> Result<Shown> {
         let draft = &self.draft.definition;
         let live = self.live.as_ref().map(|live| &live.definition);
-        let is_import = known.definition.runtime.is_empty();
-        let applied = cx
-            .note(APPLIED)
-            .unwrap_or_else(|| if is_import { draft } else { &known.definition }.digest());
+        let is_import = known.runtime.is_empty();
+        let applied =
+            (cx.note(APPLIED)).unwrap_or_else(|| if is_import { draft } else { known }.digest());
         let moved = live.filter(|live| live.digest() != applied);
-        cx.set_note(APPLIED, Some(applied));
-        let is_published = known.is_published && live.is_some() && !(is_import && moved.is_some());
-        Shown {
+        let is_published = publishes && live.is_some() && !(is_import && moved.is_some());
+        let behind = live.filter(|live| live.digest() != draft.digest());
+        let unpublished = behind.filter(|_| is_published && moved.is_none());
+        cx.set_note(UNPUBLISHED, unpublished.map(|live| live.code != draft.code));
+        // Stages that agree are what a killed apply meant to note.
+        let agree = live.is_some() && behind.is_none();
+        cx.set_note(APPLIED, Some(if agree { draft.digest() } else { applied }));
+        let is_busy = is_under_way(&self.draft) || self.live.as_ref().is_some_and(is_under_way);
+        let is_unheard = agree && moved.is_some();
+        Ok(Shown {
             definition: moved.filter(|_| is_published).unwrap_or(draft).clone(),
             is_published,
-        }
+            is_under_way: is_published
+                && (is_busy
+                    || (is_unheard
+                        && deploying_user(&self.draft.head, cx)
+                            .await
+                            .permitted()?
+                            .flatten()
+                            .is_some())),
+        })
     }
 
     pub fn live_etag(&self) -> Option<String> {
-        self.live.as_ref().map(|live| live.remote.etag.clone())
+        self.live.as_ref().map(|live| live.etag.clone())
     }
 }
 
 /// The draft that followed `old`. The reply to the write names its ETag in a header whose spelling varies.
-async fn written<F: Staged>(old: &Stage, cx: &Context) -> Result<Stage> {
+async fn written(runs: Runs, old: &Stage, cx: &Context) -> Result<Stage> {
     let poll = || async {
-        let draft = F::describe(&old.remote.id, FunctionStage::Development, cx).await?;
-        Ok(match draft.remote.etag == old.remote.etag {
+        let draft = runs
+            .describe(&old.head.id, FunctionStage::Development, cx)
+            .await?;
+        Ok(match draft.etag == old.etag {
             true => Status::waiting("unchanged"),
             false => Status::Done(draft),
         })
@@ -303,71 +314,86 @@ async fn written<F: Staged>(old: &Stage, cx: &Context) -> Result<Stage> {
 }
 
 /// Waits for the function, then for its distributions, which a publish may or may not redeploy.
-async fn until_served<F: Staged>(
-    function: &Remote,
+async fn until_served(
+    runs: Runs,
+    function: &Head,
     published: Option<&Stage>,
     cx: &Context,
 ) -> Result<String> {
-    let started = Instant::now();
+    let (id, started) = (&function.id, Instant::now());
     // A DEPLOYED that no IN_PROGRESS came before may be about the code that was there already.
-    let has_moved = AtomicBool::new(published.is_none_or(|reply| reply.status != "DEPLOYED"));
+    let has_moved = AtomicBool::new(published.is_none_or(|reply| reply.head.status != "DEPLOYED"));
+    let seconds = |stage: &Stage| stage.head.modified.map(|time| time.secs());
+    let busy = Mutex::new(None::<FunctionStage>);
     let poll = || async {
-        let live = F::describe(&function.id, FunctionStage::Live, cx)
-            .await
-            .found()?;
-        let since = published
-            .and_then(|reply| reply.modified)
-            .map(|time| time.secs());
-        let is_fresh = |live: &Stage| live.modified.map(|time| time.secs()) >= since;
-        let Some(live) = live.filter(|live| is_fresh(live) || started.elapsed() > STATUS_LAG)
+        // While a stage is busy, one call a poll will do.
+        let watched = busy.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(stage) = watched
+            && let Some(seen) = runs
+                .describe(id, stage, cx)
+                .await
+                .found()?
+                .filter(is_under_way)
+        {
+            return Ok(Status::Waiting(seen.head.status));
+        }
+        let is_late = started.elapsed() > STATUS_LAG;
+        let live = runs.describe(id, FunctionStage::Live, cx).await.found()?;
+        let Some(live) =
+            live.filter(|live| is_late || seconds(live) >= published.and_then(seconds))
         else {
             return Ok(Status::waiting("not yet in the LIVE stage"));
         };
-        let draft = F::describe(&function.id, FunctionStage::Development, cx).await?;
-        if let Some(busy) = [&live, &draft]
-            .into_iter()
-            .find(|stage| is_under_way(&stage.status))
-        {
-            has_moved.store(true, Ordering::Relaxed);
-            return Ok(Status::waiting(&busy.status));
+        let draft = runs.describe(id, FunctionStage::Development, cx).await?;
+        for (stage, seen) in [
+            (FunctionStage::Live, &live),
+            (FunctionStage::Development, &draft),
+        ] {
+            if is_under_way(seen) {
+                has_moved.store(true, Ordering::Relaxed);
+                *busy.lock().unwrap_or_else(PoisonError::into_inner) = Some(stage);
+                return Ok(Status::waiting(&seen.head.status));
+            }
         }
-        if live.status == "UNASSOCIATED" {
-            return Ok(Status::Done(live.status));
-        }
-        let is_trusted = has_moved.load(Ordering::Relaxed) || started.elapsed() > STATUS_LAG;
-        if live.status == "DEPLOYED" && !is_trusted {
-            return Ok(Status::waiting(
-                "DEPLOYED, perhaps still with the earlier code",
-            ));
-        }
+        let is_trusted = is_late || has_moved.load(Ordering::Relaxed);
+        Ok(match live.head.status.as_str() {
+            "DEPLOYED" if !is_trusted => {
+                Status::waiting("DEPLOYED, perhaps still with the earlier code")
+            }
+            _ => Status::Done(live.head.status),
+        })
+    };
+    let what = format!("the function \"{}\" to be live", function.name);
+    let status = cx.wait(CLOUDFRONT_POLLS, &what, poll).await?;
+    let poll = || async {
         Ok(match deploying_user(function, cx).await? {
             Some(id) => Status::waiting(format!(
                 "published, and the distribution {id} is InProgress"
             )),
-            None => Status::Done(live.status),
+            None => Status::Done(()),
         })
     };
-    let what = format!("the function \"{}\" to be live", function.name);
-    cx.wait(CLOUDFRONT_POLLS, &what, poll).await
+    // The official provider needs no such permission, so its lack must not fail an apply.
+    if status != "UNASSOCIATED"
+        && cx
+            .wait(CLOUDFRONT_POLLS, &what, poll)
+            .await
+            .permitted()?
+            .is_none()
+    {
+        let summary = format!(
+            "Cannot check the distributions of the function \"{}\"",
+            function.name
+        );
+        let detail = "The function is deployed, but its distributions may still be deploying. \
+            Allow cloudfront:ListDistributions, and the apply waits for them too.";
+        cx.warn(summary, detail);
+    }
+    Ok(status)
 }
 
-async fn deploying_user(function: &Remote, cx: &Context) -> Result<Option<String>> {
-    let distributions = match usage::distributions(cx).await {
-        // The official provider needs no such permission, so its lack must not fail an apply.
-        Err(error) if error.is_unavailable() => {
-            let detail = "The function is deployed, but its distributions may still be deploying. \
-                Allow cloudfront:ListDistributions, and the apply waits for them too.";
-            cx.warn(
-                format!(
-                    "Cannot check the distributions of the function \"{}\"",
-                    function.name
-                ),
-                detail,
-            );
-            return Ok(None);
-        }
-        other => other?,
-    };
+async fn deploying_user(function: &Head, cx: &Context) -> Result<Option<String>> {
+    let distributions = cx.optional(usage::distributions(cx)).await?;
     let mut deploying = distributions.iter().filter(|each| each.is_deploying);
     let user = deploying.find(|each| each.uses(&function.arn) || each.uses(&function.id));
     Ok(user.map(|each| each.id.clone()))
@@ -378,6 +404,6 @@ fn is_final(status: &str) -> bool {
 }
 
 /// The status is free text, so one that we do not know ends the wait.
-fn is_under_way(status: &str) -> bool {
-    matches!(status, "IN_PROGRESS" | "PUBLISHING")
+fn is_under_way(stage: &Stage) -> bool {
+    matches!(stage.head.status.as_str(), "IN_PROGRESS" | "PUBLISHING")
 }

@@ -1,10 +1,8 @@
 //! `aws_cloudfront_origin_access_control`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
 
-use crate::services::cloudfront::configured::{Configured, arn_of, configured, entry};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// How CloudFront signs its requests to an origin in AWS.
@@ -40,40 +38,34 @@ pub struct OriginAccessControl {
     id: String,
 }
 
-configured!(OriginAccessControl {
-    origin_access_control: aws::OriginAccessControl,
-    origin_access_control_config: aws::OriginAccessControlConfig,
-    named: (
-        "aws_cloudfront_origin_access_control",
-        "origin access control"
-    ),
-    comment: (description, 256),
-    calls: [
-        get_origin_access_control,
-        create_origin_access_control,
-        update_origin_access_control,
-        delete_origin_access_control
-    ],
-});
+impl Versioned for OriginAccessControl {
+    type Held = aws::OriginAccessControl;
 
-impl Configured for OriginAccessControl {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_origin_access_controls(),
-            reply.origin_access_control_list.items
-        )?;
-        Ok(listed
-            .into_iter()
-            .map(|each| entry(each.id, each.name, Some(each.description)))
-            .collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_origin_access_control");
+    const NOUN: &str = "origin access control";
+    const MARKING: Marking = Marking::Comment(256);
+    const COMMENT_IN: &str = Self::DESCRIPTION.name;
+    const ARN_KIND: &str = "origin-access-control";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.origin_access_control_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.description()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_origin_access_controls -> origin_access_control_list.items,
+            |it| Head::of(it.id()).name(it.name()).comment(it.description());
+        get: get_origin_access_control.id -> origin_access_control;
+        post: create_origin_access_control -> origin_access_control, |it|
+            .set_origin_access_control_config(it.to_aws()?);
+        put: update_origin_access_control.id -> origin_access_control, |it|
+            .set_origin_access_control_config(it.to_aws()?);
+        remove: delete_origin_access_control.id;
     }
 
-    fn complete(&mut self, _: &aws::OriginAccessControl, cx: &Context) {
-        self.arn = arn_of("origin-access-control", &self.id, cx);
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.origin_access_control_config());
     }
 }

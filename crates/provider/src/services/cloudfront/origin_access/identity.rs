@@ -2,11 +2,8 @@
 
 use aws_sdk_cloudfront::types as aws;
 use engine::arn;
-use engine::deferred::Remote;
-use engine::names;
 
-use crate::services::cloudfront::configured::{Configured, arn_of, configured, entry};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// A user that CloudFront reads an S3 bucket as. Origin access controls are its successor.
@@ -45,54 +42,45 @@ pub struct OriginAccessIdentity {
     id: String,
 }
 
-configured!(OriginAccessIdentity {
-    cloud_front_origin_access_identity: aws::CloudFrontOriginAccessIdentity,
-    cloud_front_origin_access_identity_config: aws::CloudFrontOriginAccessIdentityConfig,
-    named: (
-        "aws_cloudfront_origin_access_identity",
-        "origin access identity"
-    ),
-    comment: (comment, 128),
-    calls: [
-        get_cloud_front_origin_access_identity,
-        create_cloud_front_origin_access_identity,
-        update_cloud_front_origin_access_identity,
-        delete_cloud_front_origin_access_identity
-    ],
-});
+impl Versioned for OriginAccessIdentity {
+    type Held = aws::CloudFrontOriginAccessIdentity;
 
-impl Configured for OriginAccessIdentity {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        Ok(all(cx)
-            .await?
-            .into_iter()
-            .map(|each| entry(each.id, String::new(), Some(each.comment)))
-            .collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_origin_access_identity");
+    const NOUN: &str = "origin access identity";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "origin-access-identity";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.cloud_front_origin_access_identity_config();
+        Head::of(held.id())
+            .comment(config.map(|it| it.comment()))
+            .reference(config.map(|it| it.caller_reference()))
     }
 
-    fn name(&self) -> Option<&str> {
-        None
+    calls! {
+        get: get_cloud_front_origin_access_identity.id -> cloud_front_origin_access_identity;
+        post: create_cloud_front_origin_access_identity -> cloud_front_origin_access_identity, |it|
+            .set_cloud_front_origin_access_identity_config(it.to_aws()?);
+        put: update_cloud_front_origin_access_identity.id -> cloud_front_origin_access_identity, |it|
+            .set_cloud_front_origin_access_identity_config(it.to_aws()?);
+        remove: delete_cloud_front_origin_access_identity.id;
     }
 
-    fn caller_reference(&self) -> &str {
-        &self.caller_reference
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        let listed = all(cx).await?.into_iter();
+        Ok(Vec::from_iter(listed.map(|it| {
+            Head::of(it.id())
+                .comment(it.comment())
+                .likeness(it.comment())
+        })))
     }
 
-    fn prepare(&mut self) {
-        self.caller_reference = names::unique("terraform-");
-    }
-
-    fn complete(&mut self, identity: &aws::CloudFrontOriginAccessIdentity, cx: &Context) {
-        self.arn = arn_of("origin-access-identity", &self.id, cx);
+    fn absorb(&mut self, held: &Version<Self>, cx: &Context) {
+        *self = Self::from_aws(held.object.cloud_front_origin_access_identity_config());
         self.cloudfront_access_identity_path =
-            format!("origin-access-identity/cloudfront/{}", self.id);
-        self.iam_arn = iam_arn(&self.id, cx);
-        self.s3_canonical_user_id
-            .clone_from(&identity.s3_canonical_user_id);
-    }
-
-    fn inherit(&mut self, current: &Self) {
-        self.caller_reference.clone_from(&current.caller_reference);
+            format!("origin-access-identity/cloudfront/{}", held.head.id);
+        self.iam_arn = iam_arn(&held.head.id, cx);
+        self.s3_canonical_user_id = held.object.s3_canonical_user_id().to_owned();
     }
 }
 

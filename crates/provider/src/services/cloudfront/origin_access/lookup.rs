@@ -1,9 +1,7 @@
 //! The data sources of origin access.
 
-use engine::deferred::Deferrable;
-
 use super::{OriginAccessControl, OriginAccessIdentity, identity};
-use crate::services::cloudfront::configured::Calls;
+use crate::services::cloudfront::versioned::Versioned;
 use crate::services::prelude::*;
 
 /// An origin access control, by id.
@@ -17,10 +15,10 @@ pub struct ControlLookup {
 }
 
 impl DataSource for ControlLookup {
-    const SPEC: Spec = Spec::exact(OriginAccessControl::TYPE_NAME);
+    const SPEC: Spec = Spec::exact(OriginAccessControl::SPEC.name);
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.control = OriginAccessControl::get(&self.id, cx).await?.typed;
+        self.control = OriginAccessControl::get(&self.id, cx).await?.typed(cx);
         Ok(())
     }
 }
@@ -36,10 +34,10 @@ pub struct IdentityLookup {
 }
 
 impl DataSource for IdentityLookup {
-    const SPEC: Spec = Spec::legacy(OriginAccessIdentity::TYPE_NAME);
+    const SPEC: Spec = Spec::legacy(OriginAccessIdentity::SPEC.name);
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.identity = OriginAccessIdentity::get(&self.id, cx).await?.typed;
+        self.identity = OriginAccessIdentity::get(&self.id, cx).await?.typed(cx);
         Ok(())
     }
 }

@@ -1,11 +1,9 @@
 //! `aws_cloudfront_cache_policy`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
 
 use super::{Cookies, Headers, QueryStrings};
-use crate::services::cloudfront::configured::{Configured, arn_of, configured, entry};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// What CloudFront caches by, and for how long.
@@ -44,40 +42,32 @@ pub struct CachePolicy {
     pub(super) id: String,
 }
 
-configured!(CachePolicy {
-    cache_policy: aws::CachePolicy,
-    cache_policy_config: aws::CachePolicyConfig,
-    named: ("aws_cloudfront_cache_policy", "cache policy"),
-    comment: (comment, 128),
-    calls: [
-        get_cache_policy,
-        create_cache_policy,
-        update_cache_policy,
-        delete_cache_policy
-    ],
-});
+impl Versioned for CachePolicy {
+    type Held = aws::CachePolicy;
 
-impl Configured for CachePolicy {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_cache_policies(),
-            reply.cache_policy_list.items
-        )?;
-        let entries = listed.into_iter().filter_map(|summary| {
-            let policy = summary.cache_policy?;
-            let config = policy.cache_policy_config?;
-            Some(entry(policy.id, config.name, config.comment))
-        });
-        Ok(entries.collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_cache_policy");
+    const NOUN: &str = "cache policy";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "cache-policy";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.cache_policy_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_cache_policies -> cache_policy_list.items,
+            |it| it.cache_policy().map(Self::head);
+        get: get_cache_policy.id -> cache_policy;
+        post: create_cache_policy -> cache_policy, |it| .set_cache_policy_config(it.to_aws()?);
+        put: update_cache_policy.id -> cache_policy, |it| .set_cache_policy_config(it.to_aws()?);
+        remove: delete_cache_policy.id;
     }
 
-    fn complete(&mut self, _: &aws::CachePolicy, cx: &Context) {
-        self.arn = arn_of("cache-policy", &self.id, cx);
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.cache_policy_config());
     }
 }
 

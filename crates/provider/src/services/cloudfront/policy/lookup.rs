@@ -1,9 +1,7 @@
 //! The data sources of the three kinds of policy.
 
-use engine::deferred::Deferrable;
-
 use super::{CachePolicy, OriginRequestPolicy, ResponseHeadersPolicy};
-use crate::services::cloudfront::configured;
+use crate::services::cloudfront::versioned::{Versioned, find};
 use crate::services::prelude::*;
 
 macro_rules! lookup {
@@ -22,7 +20,7 @@ macro_rules! lookup {
         }
 
         impl DataSource for $lookup {
-            const SPEC: Spec = Spec::legacy($policy::TYPE_NAME);
+            const SPEC: Spec = Spec::legacy($policy::SPEC.name);
 
             fn check(config: &View<Self>, report: &Report) {
                 if config.get(Self::ID).is_unset() && config.get(Self::NAME).is_unset() {
@@ -31,7 +29,7 @@ macro_rules! lookup {
             }
 
             async fn read(&mut self, cx: &Context) -> Result {
-                self.policy = configured::find(&self.id, &self.name, cx).await?;
+                self.policy = find(&self.id, &self.name, cx).await?;
                 self.id.clone_from(&self.policy.id);
                 self.name.clone_from(&self.policy.name);
                 Ok(())

@@ -1,11 +1,9 @@
 //! `aws_cloudfront_origin_request_policy`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
 
 use super::{Cookies, Headers, QueryStrings};
-use crate::services::cloudfront::configured::{Configured, arn_of, configured, entry};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// What the origin gets from a request, besides what is in the cache key.
@@ -41,42 +39,33 @@ pub struct OriginRequestPolicy {
     pub(super) id: String,
 }
 
-configured!(OriginRequestPolicy {
-    origin_request_policy: aws::OriginRequestPolicy,
-    origin_request_policy_config: aws::OriginRequestPolicyConfig,
-    named: (
-        "aws_cloudfront_origin_request_policy",
-        "origin request policy"
-    ),
-    comment: (comment, 128),
-    calls: [
-        get_origin_request_policy,
-        create_origin_request_policy,
-        update_origin_request_policy,
-        delete_origin_request_policy
-    ],
-});
+impl Versioned for OriginRequestPolicy {
+    type Held = aws::OriginRequestPolicy;
 
-impl Configured for OriginRequestPolicy {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_origin_request_policies(),
-            reply.origin_request_policy_list.items
-        )?;
-        let entries = listed.into_iter().filter_map(|summary| {
-            let policy = summary.origin_request_policy?;
-            let config = policy.origin_request_policy_config?;
-            Some(entry(policy.id, config.name, config.comment))
-        });
-        Ok(entries.collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_origin_request_policy");
+    const NOUN: &str = "origin request policy";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "origin-request-policy";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.origin_request_policy_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_origin_request_policies -> origin_request_policy_list.items,
+            |it| it.origin_request_policy().map(Self::head);
+        get: get_origin_request_policy.id -> origin_request_policy;
+        post: create_origin_request_policy -> origin_request_policy, |it|
+            .set_origin_request_policy_config(it.to_aws()?);
+        put: update_origin_request_policy.id -> origin_request_policy, |it|
+            .set_origin_request_policy_config(it.to_aws()?);
+        remove: delete_origin_request_policy.id;
     }
 
-    fn complete(&mut self, _: &aws::OriginRequestPolicy, cx: &Context) {
-        self.arn = arn_of("origin-request-policy", &self.id, cx);
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.origin_request_policy_config());
     }
 }

@@ -1,13 +1,12 @@
 //! `aws_cloudfront_response_headers_policy`.
 
 use aws_sdk_cloudfront::types as aws;
-use engine::deferred::Remote;
 
 use super::Names;
 use super::security_headers::{self, SecurityHeaders};
-use crate::services::cloudfront::configured::{Configured, arn_of, configured, entry};
 use crate::services::cloudfront::item_lists::{is_empty, items_block, unless_void};
-use crate::services::cloudfront::listing::list_all;
+use crate::services::cloudfront::reply::Recorder;
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 
 /// The headers that CloudFront adds to responses, or removes from them.
@@ -52,49 +51,47 @@ pub struct ResponseHeadersPolicy {
     pub(super) id: String,
 }
 
-configured!(ResponseHeadersPolicy {
-    response_headers_policy: aws::ResponseHeadersPolicy,
-    response_headers_policy_config: aws::ResponseHeadersPolicyConfig,
-    named: (
-        "aws_cloudfront_response_headers_policy",
-        "response headers policy"
-    ),
-    comment: (comment, 128),
-    calls: [
-        get_response_headers_policy,
-        create_response_headers_policy,
-        update_response_headers_policy,
-        delete_response_headers_policy
-    ],
-});
+impl Versioned for ResponseHeadersPolicy {
+    type Held = aws::ResponseHeadersPolicy;
 
-impl Configured for ResponseHeadersPolicy {
-    async fn list(cx: &Context) -> Result<Vec<Remote>> {
-        let listed = list_all!(
-            cx,
-            cx.cloudfront().list_response_headers_policies(),
-            reply.response_headers_policy_list.items
-        )?;
-        let entries = listed.into_iter().filter_map(|summary| {
-            let policy = summary.response_headers_policy?;
-            let config = policy.response_headers_policy_config?;
-            Some(entry(policy.id, config.name, config.comment))
-        });
-        Ok(entries.collect())
+    const SPEC: Spec = Spec::legacy("aws_cloudfront_response_headers_policy");
+    const NOUN: &str = "response headers policy";
+    const MARKING: Marking = Marking::Comment(128);
+    const ARN_KIND: &str = "response-headers-policy";
+
+    fn head(held: &Self::Held) -> Head {
+        let config = held.response_headers_policy_config();
+        Head::of(held.id())
+            .name(config.map(|it| it.name()))
+            .comment(config.and_then(|it| it.comment()))
     }
 
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
+    calls! {
+        list: list_response_headers_policies -> response_headers_policy_list.items,
+            |it| it.response_headers_policy().map(Self::head);
+        post: create_response_headers_policy -> response_headers_policy, |it|
+            .set_response_headers_policy_config(it.to_aws()?);
+        put: update_response_headers_policy.id -> response_headers_policy, |it|
+            .set_response_headers_policy_config(it.to_aws()?);
+        remove: delete_response_headers_policy.id;
     }
 
-    fn complete(&mut self, _: &aws::ResponseHeadersPolicy, cx: &Context) {
-        self.arn = arn_of("response-headers-policy", &self.id, cx);
-    }
-
-    fn prune(config: &mut aws::ResponseHeadersPolicyConfig, reply: &str) {
-        if let Some(headers) = &mut config.security_headers_config {
-            security_headers::prune(headers, reply);
+    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
+        let request = cx.cloudfront().get_response_headers_policy().id(id);
+        let raw = Recorder::default();
+        let send = || request.clone().customize().interceptor(raw.clone()).send();
+        let mut reply = cx.call(send).await?;
+        if let Some(policy) = &mut reply.response_headers_policy
+            && let Some(config) = &mut policy.response_headers_policy_config
+            && let Some(headers) = &mut config.security_headers_config
+        {
+            security_headers::prune(headers, &raw.body());
         }
+        Version::new(reply.response_headers_policy, reply.e_tag)
+    }
+
+    fn absorb(&mut self, held: &Version<Self>, _: &Context) {
+        *self = Self::from_aws(held.object.response_headers_policy_config());
     }
 }
 

@@ -1,10 +1,8 @@
 //! The data source `aws_cloudfront_distribution_tenant`.
 
-use aws_sdk_cloudfront::types as aws;
-
 use super::{Domain, Parameter, Tenant};
-use crate::services::cloudfront::deployment::{Deployable, Version};
 use crate::services::cloudfront::tags;
+use crate::services::cloudfront::versioned::{Version, Versioned};
 use crate::services::prelude::*;
 
 /// A tenant that exists already, by one of `id`, `arn`, `name` and `domain`.
@@ -45,7 +43,7 @@ impl DataSource for TenantLookup {
     async fn read(&mut self, cx: &Context) -> Result {
         let identifiers = [&self.id, &self.arn, &self.name];
         let found = match identifiers.into_iter().find(|text| !text.is_empty()) {
-            Some(identifier) => aws::DistributionTenant::get(identifier, cx).await?,
+            Some(identifier) => Tenant::get(identifier, cx).await?,
             None if self.domain.is_empty() => {
                 let detail = "Set one of id, arn, name and domain.";
                 return Err(Error::new("No tenant is named", detail));
@@ -58,7 +56,7 @@ impl DataSource for TenantLookup {
             }
         };
         let tenant = &mut self.tenant;
-        tenant.absorb(&found);
+        found.show_in(tenant, cx);
         self.id.clone_from(&tenant.id);
         self.arn.clone_from(&tenant.arn);
         self.name.clone_from(&tenant.name);

@@ -1,19 +1,18 @@
 //! `aws_cloudfront_distribution_tenant`.
 
+mod certificate;
 mod customizations;
 mod lookup;
-mod remote;
 
 use aws_sdk_cloudfront::types as aws;
 
-pub use lookup::TenantLookup;
-pub use remote::ids;
-
-use super::deployment::{Deployable, Version};
 use super::{connection_group, tags};
+use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
+use crate::wire::Built;
 use customizations::{CertificateRequest, Customizations};
-use remote::Snapshot;
+
+pub use lookup::TenantLookup;
 
 /// A site that a multi-tenant distribution serves, with its own domains and parameters.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
@@ -84,108 +83,150 @@ pub struct Parameter {
     value: String,
 }
 
-impl Resource for Tenant {
+/// The tenants of a distribution or of a connection group.
+pub async fn ids(
+    filter: aws::DistributionTenantAssociationFilter,
+    cx: &Context,
+) -> Result<Vec<String>> {
+    let request = cx.cloudfront().list_distribution_tenants();
+    let request = request.association_filter(filter);
+    let tenants = list_all!(cx, request, reply.distribution_tenant_list)?;
+    Ok(tenants.into_iter().map(|each| each.id).collect())
+}
+
+impl Versioned for Tenant {
+    type Held = aws::DistributionTenant;
+
     const SPEC: Spec = Spec::exact("aws_cloudfront_distribution_tenant")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(180);
+    const NOUN: &str = "tenant";
+    const MARKING: Marking = Marking::Impossible;
+    const ROLLOUT: Rollout = Rollout::Deployed;
+    const GETS_BY_NAME: bool = true;
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let written = self.send_create(cx).await?;
-        self.go_live(written, cx).await
+    fn head(held: &Self::Held) -> Head {
+        Head::of(held.id())
+            .name(held.name())
+            .arn(held.arn())
+            .status(held.status())
+            .modified(held.last_modified_time)
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let held = aws::DistributionTenant::get(&self.id, cx).await?;
-        self.absorb(&held);
-        self.tags_all = tags::read(&self.arn, cx).await?;
-        if self.relies_on_managed_certificate() {
-            let unattached = remote::unattached_certificate(&held, cx).await;
-            if unattached.permitted()?.flatten().is_some() {
-                cx.needs_apply();
-            }
+    calls! {
+        get: get_distribution_tenant.identifier -> distribution_tenant;
+        post: create_distribution_tenant -> distribution_tenant, |it|
+            .name(&it.name)
+            .distribution_id(&it.distribution_id)
+            .set_connection_group_id(it.group())
+            .enabled(it.enabled)
+            .set_domains(Some(it.domains()?))
+            .set_parameters(it.parameter.to_aws()?)
+            .set_customizations(it.customizations.to_aws()?)
+            .set_managed_certificate_request(it.managed_certificate_request.to_aws()?)
+            .set_tags(tags::for_create(&it.tags_all)?);
+        remove: delete_distribution_tenant.id;
+    }
+
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        let all = aws::DistributionTenantAssociationFilter::builder().build();
+        let ids = ids(all, cx).await?;
+        Ok(ids.iter().map(|id| Head::of(id.as_str())).collect())
+    }
+
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        let held = &current.object;
+        // AWS keeps what is left out, so only an empty element clears anything.
+        let mut customizations: Option<aws::Customizations> =
+            self.customizations.clone().unwrap_or_default().to_aws()?;
+        if let Some(all) = &mut customizations
+            && self.relies_on_managed_certificate()
+        {
+            all.certificate = certificate::in_use(current).cloned();
         }
-        Ok(())
+        // The certificate that it has does not cover a new domain.
+        let is_new = |each: &Domain| held.domains().iter().all(|old| old.domain != each.domain);
+        let new_request = self.managed_certificate_request.clone().filter(|_| {
+            cx.changed(Self::MANAGED_CERTIFICATE_REQUEST) || self.domain.iter().any(is_new)
+        });
+        let request = (cx.cloudfront().update_distribution_tenant())
+            .id(&current.head.id)
+            .if_match(&current.etag)
+            .distribution_id(&self.distribution_id)
+            .set_connection_group_id(self.group().or(held.connection_group_id.clone()))
+            .enabled(self.enabled)
+            .set_domains(Some(self.domains()?))
+            .set_parameters(self.parameter.to_aws()?)
+            .set_customizations(customizations)
+            .set_managed_certificate_request(new_request.to_aws()?);
+        let reply = cx.call(|| request.clone().send()).await?;
+        current.successor(reply.distribution_tenant, reply.e_tag)
     }
 
-    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        if self.connection_group_id.is_empty() {
-            self.connection_group_id = self.default_group(prior, cx).await?;
-        }
-        let written = if self.differs_from(prior) {
-            let attempt = || async {
-                let current = Snapshot::current(&self.id, cx).await?;
-                self.send_update(&current, prior, cx).await
-            };
-            cx.until_current(attempt).await?
-        } else {
-            Snapshot::current(&self.id, cx).await?
-        };
-        self.go_live(written, cx).await?;
-        if self.wait_for_deployment && self.connection_group_id != prior.connection_group_id {
-            connection_group::finish_deleting(&prior.connection_group_id, cx).await;
-        }
-        Ok(Written::Sent)
-    }
-
-    async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        tags::change(&self.arn, change, cx).await
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        cx.until_current(|| remote::disable_and_delete(&self.id, cx))
-            .await?;
-        cx.until_unseen(|| aws::DistributionTenant::get(&self.id, cx))
-            .await;
-        connection_group::finish_deleting(&self.connection_group_id, cx).await;
-        Ok(())
-    }
-
-    /// AWS also finds a tenant by its name or ARN.
-    fn import(id: &str) -> Result<Self> {
-        Ok(Self {
-            id: id.to_owned(),
-            ..Self::default()
-        })
-    }
-}
-
-impl Tenant {
-    async fn go_live(&mut self, written: Snapshot, cx: &Context) -> Result<Written> {
-        self.absorb(&written);
-        cx.commit();
-        let mut live = written;
-        if self.relies_on_managed_certificate() {
-            if self.wait_for_deployment {
-                live = live.deployed(cx).await?;
-                remote::until_issued(&self.id, cx).await?;
-            }
-            live = remote::attach_managed_certificate(live, cx).await?;
-        }
-        if self.wait_for_deployment {
-            live = live.deployed(cx).await?;
-        }
-        self.absorb(&live);
-        Ok(Written::Shown)
-    }
-
-    fn absorb(&mut self, snapshot: &Version<aws::DistributionTenant>) {
-        let held = &snapshot.object;
+    fn absorb(&mut self, version: &Version<Self>, _: &Context) {
+        let held = &version.object;
         let mut customizations = Customizations::from_aws(held.customizations());
         if self.relies_on_managed_certificate() {
             // The configuration could not name it, so it would show as a change for ever.
             customizations.certificate = None;
         }
         self.customizations = Some(customizations).filter(|all| !all.is_empty());
-        self.id = FromAws::from_aws(held.id.as_ref());
-        self.arn = FromAws::from_aws(held.arn());
-        self.name = FromAws::from_aws(held.name());
         self.distribution_id = FromAws::from_aws(held.distribution_id());
         self.connection_group_id = FromAws::from_aws(held.connection_group_id());
         self.enabled = held.enabled.unwrap_or_default();
         self.domain = FromAws::from_aws(held.domains.as_ref());
         self.parameter = FromAws::from_aws(held.parameters.as_ref());
-        self.status = FromAws::from_aws(held.status.as_ref());
-        self.etag.clone_from(&snapshot.etag);
+    }
+
+    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
+        let made = creation.make(self, cx).await?;
+        self.go_live(made, cx).await
+    }
+
+    async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
+        let is_pending =
+            self.relies_on_managed_certificate() && certificate::inspect(held, cx).await?;
+        Ok(is_pending || held.is_under_way())
+    }
+
+    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
+        if self.connection_group_id.is_empty() {
+            self.connection_group_id = prior.default_group(cx).await?;
+        }
+        let written = rewrite(self, prior, cx).await?;
+        let live = self.go_live(written, cx).await?;
+        if self.wait_for_deployment && self.connection_group_id != prior.connection_group_id {
+            connection_group::finish_deleting(&prior.connection_group_id, cx).await;
+        }
+        Ok(live)
+    }
+
+    async fn delete(&self, cx: &Context) -> Result {
+        let disable = || async {
+            let current = Version::<Self>::current(&self.id, cx).await?;
+            let mut tenant = current.typed(cx);
+            match std::mem::take(&mut tenant.enabled) {
+                true => tenant.put(&current, cx).await,
+                false => Ok(current),
+            }
+        };
+        delete_once_disabled(&self.id, disable, cx).await?;
+        connection_group::finish_deleting(&self.connection_group_id, cx).await;
+        Ok(())
+    }
+}
+
+impl Tenant {
+    async fn go_live(&mut self, mut written: Version<Self>, cx: &Context) -> Result<Written> {
+        if self.relies_on_managed_certificate() {
+            written.show_in(self, cx);
+            cx.commit();
+            written = match self.wait_for_deployment {
+                true => certificate::attach_once_issued(written.live(cx).await?, cx).await?,
+                false => certificate::attach_if_issued(written, cx).await?,
+            };
+        }
+        go_live(self, written, cx).await
     }
 
     fn relies_on_managed_certificate(&self) -> bool {
@@ -193,26 +234,26 @@ impl Tenant {
         self.managed_certificate_request.is_some() && !has_own
     }
 
-    /// An apply that only resumes a wait has nothing to send.
-    fn differs_from(&self, prior: &Self) -> bool {
-        let same_settings = Self {
-            tags_all: prior.tags_all.clone(),
-            wait_for_deployment: prior.wait_for_deployment,
-            ..self.clone()
-        };
-        same_settings != *prior
+    fn group(&self) -> Option<String> {
+        Some(self.connection_group_id.clone()).filter(|id| !id.is_empty())
     }
 
-    async fn default_group(&self, prior: &Self, cx: &Context) -> Result<String> {
-        let found = connection_group::default_id(cx).await?;
-        Ok(found.unwrap_or_else(|| {
+    fn domains(&self) -> Built<Vec<aws::DomainItem>> {
+        let item = |each: &Domain| aws::DomainItem::builder().domain(&each.domain).build();
+        self.domain.iter().map(item).collect()
+    }
+
+    /// Where it goes when its configuration no longer names a group.
+    async fn default_group(&self, cx: &Context) -> Result<String> {
+        let found = cx.optional(connection_group::default_id(cx)).await;
+        Ok(found.permitted()?.flatten().unwrap_or_else(|| {
             let detail = format!(
-                "The account has no default connection group to move the tenant {} to, so it stays \
+                "No default connection group was found to move the tenant {} to, so it stays \
                  in {}. Set connection_group_id to move it.",
-                self.name, prior.connection_group_id
+                self.name, self.connection_group_id
             );
             cx.warn("The tenant keeps its connection group", detail);
-            prior.connection_group_id.clone()
+            self.connection_group_id.clone()
         }))
     }
 }

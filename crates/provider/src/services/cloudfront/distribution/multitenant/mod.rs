@@ -3,14 +3,15 @@
 mod behaviors;
 mod settings;
 
+use std::time::Duration;
+
 use aws_sdk_cloudfront::types as aws;
 
-use super::checks::{self, BehaviorOutline, OriginIds};
-use super::flavour::{self, Flavour};
-use super::remote::{self, Held, Snapshot};
-use super::{edge_rules, imported_id};
-use crate::services::cloudfront::deployment::{Deployable, READ_LAG};
-use crate::services::cloudfront::{tags, tenant};
+use super::checks::{BehaviorOutline, OriginIds};
+use super::remote::{self, Held};
+use super::{Distribution, edge_rules, imported_id};
+use crate::services::cloudfront::versioned::*;
+use crate::services::cloudfront::{tenant, usage};
 use crate::services::prelude::*;
 use crate::wire::timestamp;
 use behaviors::{Behavior, LambdaAssociation};
@@ -82,63 +83,75 @@ pub struct UnfilledItem {
     key_pair_ids: Option<Vec<String>>,
 }
 
-impl Resource for MultiTenantDistribution {
+impl Versioned for MultiTenantDistribution {
+    type Held = Held;
+
     const SPEC: Spec = Spec::exact("aws_cloudfront_multitenant_distribution")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(90);
+    const NOUN: &str = "distribution";
+    const MARKING: Marking = Marking::Impossible;
+    const ROLLOUT: Rollout = Rollout::Deployed;
 
-    fn check(config: &View<Self>, report: &Report) {
-        let certificate = config
-            .flattened::<Settings>()
-            .get(Settings::VIEWER_CERTIFICATE);
-        checks::certificate(&certificate.flattened(), report);
+    fn head(held: &Self::Held) -> Head {
+        remote::head(held)
     }
 
-    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
-        let (prior, outlines, report) = (plan.prior(), outlines(&plan.config()), &cx.call.report);
-        if prior.is_none() || plan.is_remote_change() {
-            let settings = plan.config().flattened::<Settings>();
-            let origins = OriginIds::new(
-                (settings.get(Settings::ORIGIN), Origin::ID),
-                (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ID),
-                report,
-            );
-            outlines
-                .iter()
-                .for_each(|each| each.check(&origins, report));
+    async fn list(cx: &Context) -> Result<Vec<Head>> {
+        remote::list(aws::ConnectionMode::TenantOnly, cx).await
+    }
+
+    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
+        remote::get(id, cx).await
+    }
+
+    fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
+        remote::post(
+            self.settings.to_config()?,
+            &self.caller_reference,
+            &self.tags_all,
+            cx,
+        )
+    }
+
+    async fn put(&self, current: &Version<Self>, cx: &Context) -> Result<Version<Self>> {
+        let cleared = ["Comment", "DefaultValue", "StringSchema"];
+        remote::put(current, self.settings.to_config()?, &cleared, cx).await
+    }
+
+    async fn remove(remote: &Remote, cx: &Context) -> Result {
+        Distribution::remove(remote, cx).await
+    }
+
+    fn absorb(&mut self, version: &Version<Self>, cx: &Context) {
+        let (held, config) = (&version.object.distribution, &version.object.config);
+        let asked = self
+            .settings
+            .tls_version()
+            .clone()
+            .filter(|_| !self.settings.has_default_tls());
+        self.settings.absorb(config);
+        // AWS may overrule the TLS version. That is no drift, for as long as our own write stands.
+        let is_answer = self.etag.is_empty() || version.replaced.is_some();
+        if asked.is_some()
+            && self.settings.has_default_tls()
+            && (is_answer || self.etag == version.etag)
+        {
+            *self.settings.tls_version() = asked;
+            if self.etag != version.etag {
+                let detail = "It was sent, and CloudFront answers that it accepts TLSv1 beside its own certificate. To require a newer version, set acm_certificate_arn.";
+                cx.warn("minimum_protocol_version has no effect", detail);
+            }
         }
-        if report.has_errors() {
-            return Ok(());
-        }
-        edge_rules::check_plan(&outlines, prior.as_ref(), cx).await
+        self.caller_reference.clone_from(&config.caller_reference);
+        self.connection_mode = FromAws::from_aws(config.connection_mode());
+        self.domain_name.clone_from(&held.domain_name);
+        self.last_modified_time = timestamp(Some(&held.last_modified_time));
+        self.in_progress_invalidation_batches = held.in_progress_invalidation_batches;
     }
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let tags = self.tags_all.clone();
-        flavour::create(self, &tags, cx).await
-    }
-
-    async fn read(&mut self, cx: &Context) -> Result {
-        self.absorb(&Held::get(&self.id, cx).await?);
-        self.tags_all = tags::read(&self.arn, cx).await?;
-        Ok(())
-    }
-
-    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        flavour::update(self, prior, cx).await
-    }
-
-    async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        tags::change(&self.arn, change, cx).await
-    }
-
-    fn holds(&self) -> BTreeSet<engine::deferred::Key> {
-        flavour::holds(self)
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        self.check_vacant(cx).await?;
-        remote::delete(&self.id, cx).await
+    fn likeness(&self) -> String {
+        remote::likeness(self.settings.to_config())
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -147,36 +160,50 @@ impl Resource for MultiTenantDistribution {
             ..Self::default()
         })
     }
-}
 
-impl Flavour for MultiTenantDistribution {
-    const CLEARED_BY_OMISSION: &[&str] = &["Comment", "DefaultValue", "StringSchema"];
-
-    fn id(&self) -> &str {
-        &self.id
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        let (prior, settings) = (plan.prior(), plan.config().flattened::<Settings>());
+        if prior.is_some() && !plan.is_remote_change() {
+            return Ok(());
+        }
+        let origins = OriginIds::new(
+            (settings.get(Settings::ORIGIN), Origin::ID),
+            (settings.get(Settings::ORIGIN_GROUP), OriginGroup::ID),
+            &cx.call.report,
+        );
+        let mut behaviors = vec![settings.get(Settings::DEFAULT_CACHE_BEHAVIOR)];
+        behaviors.extend((settings.get(Settings::CACHE_BEHAVIOR).each()).map(|it| it.flattened()));
+        let outlines = BehaviorOutline::all(
+            behaviors,
+            Behavior::LAMBDA_FUNCTION_ASSOCIATION,
+            LambdaAssociation::LAMBDA_FUNCTION_ARN,
+        );
+        let before = prior.and_then(|prior| prior.settings.to_config().ok());
+        edge_rules::check_plan(&outlines, &origins, before, cx).await
     }
 
-    fn waits(&self) -> bool {
-        true
+    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
+        edge_rules::check_roles(&self.settings.to_config()?, None, cx).await?;
+        let made = creation.make(self, cx).await?;
+        go_live(self, made, cx).await
     }
 
-    fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
-        let config = self.settings.to_config()?;
-        Ok(config.connection_mode(aws::ConnectionMode::TenantOnly))
+    async fn delete(&self, cx: &Context) -> Result {
+        self.check_vacant(cx).await?;
+        delete_once_disabled(&self.id, || remote::disable(&self.id, cx), cx).await
     }
 
-    fn absorb(&mut self, snapshot: &Snapshot) {
-        let (held, config) = (&snapshot.object.distribution, &snapshot.object.config);
-        self.settings.absorb(config);
-        self.id.clone_from(&held.id);
-        self.arn.clone_from(&held.arn);
-        self.caller_reference.clone_from(&config.caller_reference);
-        self.connection_mode = FromAws::from_aws(config.connection_mode());
-        self.domain_name.clone_from(&held.domain_name);
-        self.etag.clone_from(&snapshot.etag);
-        self.status.clone_from(&held.status);
-        self.last_modified_time = timestamp(Some(&held.last_modified_time));
-        self.in_progress_invalidation_batches = held.in_progress_invalidation_batches;
+    async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
+        let (wanted, before) = (self.settings.to_config()?, prior.settings.to_config()?);
+        remote::update(self, wanted, before, cx).await
+    }
+
+    async fn is_listed_as_deploying(id: &str, waited: Duration, cx: &Context) -> Result<bool> {
+        remote::is_listed_as_deploying(id, waited, cx).await
+    }
+
+    fn holds(&self) -> BTreeSet<Key> {
+        (self.settings.to_config().as_ref().map(usage::held)).unwrap_or_default()
     }
 }
 
@@ -185,13 +212,20 @@ impl MultiTenantDistribution {
     async fn check_vacant(&self, cx: &Context) -> Result {
         let filter = aws::DistributionTenantAssociationFilter::builder().distribution_id(&self.id);
         let poll = || async {
-            Ok(match tenant::ids(filter.clone().build(), cx).await {
-                Ok(ids) if !ids.is_empty() => {
-                    Status::waiting(format!("still used by {}", ids.join(", ")))
-                }
-                Err(error) if !error.is_denied() && !error.is_not_found() => return Err(error),
-                _ => Status::Done(()),
-            })
+            Ok(
+                match cx
+                    .optional(tenant::ids(filter.clone().build(), cx))
+                    .await
+                    .found()
+                    .permitted()?
+                    .flatten()
+                {
+                    Some(ids) if !ids.is_empty() => {
+                        Status::waiting(format!("still used by {}", ids.join(", ")))
+                    }
+                    _ => Status::Done(()),
+                },
+            )
         };
         // A listing may still show the tenants that were deleted just now.
         let what = format!("the distribution {} to have no tenants", self.id);
@@ -202,18 +236,4 @@ impl MultiTenantDistribution {
             false => error,
         })
     }
-}
-
-fn outlines<'a>(config: &View<'a, MultiTenantDistribution>) -> Vec<BehaviorOutline<'a>> {
-    let settings = config.flattened::<Settings>();
-    let ordered = settings.get(Settings::CACHE_BEHAVIOR).each();
-    let outline = |behavior: View<'a, Behavior>| {
-        let lambdas = behavior.get(Behavior::LAMBDA_FUNCTION_ASSOCIATION);
-        let arn = LambdaAssociation::LAMBDA_FUNCTION_ARN;
-        BehaviorOutline::new(behavior.flattened(), &lambdas, arn)
-    };
-    std::iter::once(settings.get(Settings::DEFAULT_CACHE_BEHAVIOR))
-        .chain(ordered.map(|each| each.flattened()))
-        .map(outline)
-        .collect()
 }

@@ -4,8 +4,11 @@ use aws_sdk_cloudfront::types as aws;
 
 use super::behaviors::{Behavior, OrderedBehavior};
 use crate::services::cloudfront::distribution::origins::{Connection, Failover, VpcOrigin};
+use crate::services::cloudfront::distribution::remote;
 use crate::services::cloudfront::distribution::settings::Basics;
-use crate::services::cloudfront::distribution::viewers::{Certificate, GeoRestriction};
+use crate::services::cloudfront::distribution::viewers::{
+    Certificate, DEFAULT_TLS, GeoRestriction,
+};
 use crate::services::prelude::*;
 use crate::wire::{Built, Fill};
 
@@ -130,6 +133,7 @@ pub struct Countries {
 }
 
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[tf(canonical = SharedCertificate::keep_one)]
 #[wire(aws::ViewerCertificate)]
 pub struct SharedCertificate {
     #[tf(flatten, except(iam_certificate_id), resettable = CHOSEN_BY_AWS)]
@@ -190,18 +194,32 @@ impl Settings {
         self.custom_error_response.sort_by_key(|x| x.error_code);
     }
 
-    pub fn to_config(&self) -> Result<aws::builders::DistributionConfigBuilder> {
+    /// Tenants bring certificates of their own, so it is sent beside CloudFront's too, and AWS decides.
+    pub fn tls_version(&mut self) -> &mut Option<String> {
+        &mut self.viewer_certificate.certificate.minimum_protocol_version
+    }
+
+    /// Whether they are what AWS would show after it overruled the TLS version.
+    pub fn has_default_tls(&self) -> bool {
+        let certificate = &self.viewer_certificate.certificate;
+        let version = certificate.minimum_protocol_version.as_deref();
+        certificate.is_cloudfronts() && version.is_none_or(|it| it == DEFAULT_TLS)
+    }
+
+    pub fn to_config(&self) -> Result<aws::DistributionConfig> {
         let mut sent = self.clone();
-        // Tenants bring certificates of their own, so AWS is left to decide whether the version counts.
-        let certificate = &mut sent.viewer_certificate.certificate;
-        let version = certificate.minimum_protocol_version.clone();
-        certificate.keep_one();
-        certificate.minimum_protocol_version =
-            version.or(certificate.minimum_protocol_version.take());
+        sent.viewer_certificate.keep_one();
         sent.restrictions.get_or_insert_with(|| Restrictions {
             geo_restriction: Countries::from_aws(None),
         });
-        Ok(sent.fill(aws::DistributionConfig::builder())?)
+        let config = sent.fill(aws::DistributionConfig::builder())?;
+        remote::config(config.connection_mode(aws::ConnectionMode::TenantOnly))
+    }
+}
+
+impl SharedCertificate {
+    fn keep_one(&mut self) {
+        self.certificate.keep_one();
     }
 }
 
