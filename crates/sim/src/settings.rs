@@ -26,6 +26,16 @@ pub(crate) const READ_LAG_PERCENT: Setting = Setting::count(
 /// The settings that belong to no one service.
 pub(crate) const SHARED: &[&Setting] = &[&RATE_LIMITS, &ENFORCE_IAM, &READ_LAG, &READ_LAG_PERCENT];
 
+/// Declares a constant for each setting, with its comment as its help, and `SETTINGS` with them all.
+macro_rules! table {
+    ($(#[doc = $help:literal] $name:ident = $kind:ident($key:literal, $values:expr);)*) => {
+        use crate::settings::Setting;
+        $(pub const $name: Setting = Setting::$kind($key, $values, $help.trim_ascii_start());)*
+        pub const SETTINGS: &[&Setting] = &[$(&$name),*];
+    };
+}
+pub(crate) use table;
+
 /// One row of the table.
 #[derive(Debug)]
 pub struct Setting {
@@ -98,61 +108,35 @@ impl Settings {
     }
 }
 
+type Text = &'static str;
+
 impl Setting {
-    pub(crate) const fn seconds(
-        key: &'static str,
-        default: &'static str,
-        help: &'static str,
-    ) -> Self {
-        Self {
-            key,
-            kind: Kind::Seconds,
-            default,
-            help,
-        }
+    pub(crate) const fn seconds(key: Text, default: Text, help: Text) -> Self {
+        Self::new(key, Kind::Seconds, default, help)
     }
 
-    pub(crate) const fn count(
-        key: &'static str,
-        default: &'static str,
-        help: &'static str,
-    ) -> Self {
-        Self {
-            key,
-            kind: Kind::Count,
-            default,
-            help,
-        }
+    pub(crate) const fn count(key: Text, default: Text, help: Text) -> Self {
+        Self::new(key, Kind::Count, default, help)
     }
 
-    pub(crate) const fn rate(key: &'static str, default: &'static str, help: &'static str) -> Self {
-        Self {
-            key,
-            kind: Kind::Rate,
-            default,
-            help,
-        }
+    pub(crate) const fn rate(key: Text, default: Text, help: Text) -> Self {
+        Self::new(key, Kind::Rate, default, help)
     }
 
-    pub(crate) const fn flag(key: &'static str, default: &'static str, help: &'static str) -> Self {
-        Self {
-            key,
-            kind: Kind::Flag,
-            default,
-            help,
-        }
+    pub(crate) const fn flag(key: Text, default: Text, help: Text) -> Self {
+        Self::new(key, Kind::Flag, default, help)
     }
 
     /// The first choice is the default.
-    pub(crate) const fn choice(
-        key: &'static str,
-        choices: &'static [&'static str],
-        help: &'static str,
-    ) -> Self {
+    pub(crate) const fn choice(key: Text, choices: &'static [Text], help: Text) -> Self {
+        Self::new(key, Kind::Choice(choices), choices[0], help)
+    }
+
+    const fn new(key: Text, kind: Kind, default: Text, help: Text) -> Self {
         Self {
             key,
-            kind: Kind::Choice(choices),
-            default: choices[0],
+            kind,
+            default,
             help,
         }
     }

@@ -14,6 +14,7 @@ pub struct Dialect {
     pub throttled: (u16, &'static str),
     pub internal: (u16, &'static str),
     pub denied: (u16, &'static str),
+    pub throttle_message: &'static str,
     /// The error for a request that does not fit the model.
     pub refusal: fn(Flaw) -> ApiError,
     /// The body of an error in REST-JSON.
@@ -68,6 +69,7 @@ impl Dialect {
             denied: (400, "AccessDeniedException"),
             refusal: |flaw| flaw.unless_unreadable("ValidationException"),
             error_fields: |error| json!({"Message": error.message}),
+            throttle_message: "Rate exceeded",
             bare_errors: false,
             request_id_header: "x-amzn-requestid",
         };
@@ -95,7 +97,7 @@ impl Dialect {
     }
 
     pub fn throttle(&self) -> ApiError {
-        ApiError::new(self.throttled.0, self.throttled.1, "Rate exceeded")
+        ApiError::new(self.throttled.0, self.throttled.1, self.throttle_message)
     }
 
     pub fn fail(&self) -> ApiError {

@@ -54,6 +54,7 @@ impl Service for S3 {
     fn dialect(&self, usual: Dialect) -> Dialect {
         Dialect {
             throttled: (503, "SlowDown"),
+            throttle_message: "Please reduce your request rate.",
             refusal: refusal,
             bare_errors: true,
             request_id_header: "x-amz-request-id",
