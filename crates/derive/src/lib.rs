@@ -21,10 +21,27 @@ pub fn derive_block(input: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// Maps a struct to and from each SDK shape in `#[wire(module::Shape, …)]`, field by field.
+/// Maps a struct to the SDK's shapes and operations, field by field.
 ///
-/// On a field: `name = member` where AWS's name differs, `skip`, `flatten`, or `with = module` for a
-/// module that has its own `to_aws` and `from_aws`.
+/// | On the struct | Gives | With the fields that |
+/// |---|---|---|
+/// | `module::Shape` | `ToAws`, `FromAws` | it has |
+/// | `create = X` | `Fill`, and `ToAws` for a shape | are arguments |
+/// | `update = X` | `Patch`, and the list `UPDATED` | are arguments, and not `replace` |
+/// | `read = X` | `Absorb`, `FromAws` | it has |
+/// | `any_other_role = X` | as `create` | name that role |
+///
+/// `X` is a shape, or an operation written as `aws_sdk_service::Operation`. No role takes `id` or a `local`
+/// field. A create sends no empty collection, and a block that is `void_if` counts as absent.
+///
+/// | On a field | |
+/// |---|---|
+/// | `skip`, `only(role, …)`, `not(role, …)` | Overrules the above. |
+/// | `name = member` | AWS's name for it. |
+/// | `with = module` | A module that has its own `to_aws` and `from_aws`. |
+/// | `flatten` | Its fields are the shape's. In an operation, `#[tf(flatten)]` says so already. |
+/// | `or = value` | Sent in place of nothing. |
+/// | `cleared`, `cleared = value` | The same in an update, where AWS keeps what is left out. The default is an empty one. |
 #[proc_macro_derive(Wire, attributes(wire))]
 pub fn derive_wire(input: TokenStream) -> TokenStream {
     let expanded = wire::expand(&parse_macro_input!(input as DeriveInput));

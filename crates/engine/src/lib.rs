@@ -32,7 +32,9 @@ pub mod prelude {
     pub use crate::calls::{Namesake, Pace, Status};
     pub use crate::context::Context;
     pub use crate::error::{Error, Found, Result};
-    pub use crate::lifecycle::{Action, DataSource, Listable, Phase, Resource, Spec, Written};
+    pub use crate::lifecycle::{
+        Action, DataSource, Listable, Phase, Resource, Setting, Spec, Written,
+    };
     pub use crate::note::Note;
     pub use crate::tags::{TagChange, Tags};
 }

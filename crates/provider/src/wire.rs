@@ -24,6 +24,16 @@ pub trait Fill<B> {
     fn fill(&self, builder: B) -> Built<B>;
 }
 
+/// Sets on the builder `B` of an update those of our fields that `changes` names.
+pub trait Patch<B> {
+    fn patch(&self, builder: B, changes: &[&str]) -> Built<B>;
+}
+
+/// Overwrites those of our fields that the shape `A` has.
+pub trait Absorb<A> {
+    fn absorb(&mut self, shape: &A);
+}
+
 /// What `build()` gives, which is a `Result` only for a shape that has required members.
 pub trait Finished<A> {
     fn finished(self) -> Built<A>;
@@ -44,6 +54,19 @@ pub mod unless_empty {
 
     pub fn from_aws<A, T: FromAws<Vec<A>>>(items: Option<&Vec<A>>) -> T {
         T::from_aws(items)
+    }
+}
+
+/// For `#[wire(with = at_most_one)]`: a list in AWS, and an optional block here.
+pub mod at_most_one {
+    use super::{Built, FromAws, ToAws};
+
+    pub fn to_aws<A>(block: &impl ToAws<A>) -> Built<Option<Vec<A>>> {
+        Ok(block.to_aws()?.map(|one| vec![one]))
+    }
+
+    pub fn from_aws<A, T: FromAws<A>>(items: Option<&Vec<A>>) -> T {
+        T::from_aws(items.and_then(|items| items.first()))
     }
 }
 

@@ -42,7 +42,7 @@ pub use plan::{Plan, differences};
 pub use process::{Run, Running};
 pub use stack::{Setup, Stack};
 pub use watch::{eventually, watching};
-pub use zips::{sha256, stamping_handler, zip};
+pub use zips::{deflated_zip, sha256, stamping_handler, zip};
 
 /// The root of the repository.
 pub fn repository() -> &'static Path {

@@ -8,8 +8,17 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 
 /// A zip of `(name, content)` pairs. The same files give the same bytes.
 pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    pack(files, CompressionMethod::Stored)
+}
+
+/// For files that are too big to upload as they are.
+pub fn deflated_zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    pack(files, CompressionMethod::Deflated)
+}
+
+fn pack(files: &[(&str, impl AsRef<[u8]>)], method: CompressionMethod) -> Vec<u8> {
     let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
+        .compression_method(method)
         .last_modified_time(DateTime::default())
         .unix_permissions(0o644);
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));

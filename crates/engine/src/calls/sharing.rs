@@ -26,6 +26,11 @@ impl Context {
         locked.ok_or_else(|| Error::stopped(format!("Stopped waiting for another write to {key}.")))
     }
 
+    /// As [`Self::lock`], for a name that each region has for itself.
+    pub async fn lock_regional(&self, name: &str) -> Result<OwnedMutexGuard<()>> {
+        self.lock(&format!("{name} in {}", self.region())).await
+    }
+
     pub fn try_lock(&self, key: &str) -> Option<OwnedMutexGuard<()>> {
         self.session.memory.locks.entry(key).try_lock_owned().ok()
     }

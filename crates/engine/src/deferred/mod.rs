@@ -20,7 +20,7 @@ pub use delete::delete;
 pub use finish::{finish, marked_by_run};
 pub use held::{notice_comment, notice_tags};
 pub use kind::{Kind, Kinds};
-pub use revive::{Fit, claim};
+pub use revive::{Fit, claim, may_claim};
 pub use sweep::{Fate, Marked, Outcome, Purpose, Sweep};
 
 pub(crate) use finish::sweep_once;

@@ -46,6 +46,19 @@ pub async fn claim<T: Deferrable>(wanted: &T, id: &str, cx: &Context) -> Result<
     Ok(Kind::of::<T>().claim(id, &fit, cx).await.found()?.flatten())
 }
 
+/// As [`claim`], but the mark stays on: for a type that first makes the object new, and then claims it.
+pub async fn may_claim<T: Deferrable>(wanted: &T, id: &str, cx: &Context) -> Result<bool> {
+    let kind = Kind::of::<T>();
+    let attempt = || async {
+        let remote = kind.inspect(id, cx).await?;
+        let taken = || Error::taken(format!("the {}", kind.describe(&remote)), id);
+        let mark = kind.mark_on(&remote).ok_or_else(taken)?;
+        let fit = wanted.fit(&remote, cx).await?;
+        kind.make_way(&remote, &mark, fit, cx).await
+    };
+    Ok(cx.until_current(attempt).await.found()? == Some(true))
+}
+
 /// If a mark came off in this call, waits until no sweep can still act on it, and says so.
 pub async fn outlast_sweeps(cx: &Context) -> Result<bool> {
     let Some(unmarked) = cx.progress().unmarked else {

@@ -5,6 +5,7 @@ mod erased;
 mod identity;
 mod managed;
 mod query;
+mod setting;
 mod spec;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use managed::Managed;
 pub use query::{Invoker, Lister, Query};
+pub use setting::Setting;
 pub use spec::{Address, Phase, Place, Spec};
 
 use crate::context::{Context, Session};

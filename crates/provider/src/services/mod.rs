@@ -36,7 +36,7 @@ mod prelude {
     pub use super::logs::api::Logs;
     pub use super::s3::api::S3Client;
     pub use super::scheduler::Scheduler;
-    pub use crate::wire::{FromAws, ToAws};
+    pub use crate::wire::{Absorb, Fill, FromAws, Patch, ToAws};
 }
 
 pub fn register(registry: &mut Registry) {

@@ -221,6 +221,11 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
         }
     }
 
+    /// In a legacy type, leaves an argument to the apply although the configuration sets it.
+    pub fn withhold<V>(&mut self, field: Field<T, V>) {
+        self.draft.planned.set(field.name, Value::Unknown);
+    }
+
     /// Replaces the resource if this attribute changes.
     pub fn replace<V>(&mut self, field: Field<T, V>) {
         self.draft.replace(field.name);

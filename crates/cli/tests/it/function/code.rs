@@ -1,7 +1,7 @@
 //! What is deployed, and what is only warned about.
 
 use aws_sdk_lambda::primitives::Blob;
-use awsedge_rig::{Cloud, Stack, check_each, zip};
+use awsedge_rig::{Cloud, Stack, check_each, deflated_zip, zip};
 
 use crate::aws;
 use crate::configs::{FUNCTION, alias, function, role};
@@ -17,7 +17,7 @@ fn stored(stack: &Stack, attribute: &str) -> String {
     stack.attribute(&format!("{FUNCTION}.{attribute}"))
 }
 
-fn ship_elsewhere(cloud: &Cloud) {
+pub fn ship_elsewhere(cloud: &Cloud) {
     let code = Blob::new(zip(&[(
         "index.js",
         "exports.handler = async () => 'elsewhere';",
@@ -60,7 +60,7 @@ fn a_failed_update_is_not_saved_as_applied() {
 fn going_back_after_a_failure_does_not_publish_the_code_that_failed() {
     let faults = [
         "kind=deny&operation=PublishVersion",
-        "kind=deny&operation=GetFunction&path=:fn&nth=3&count=100",
+        "kind=deny&operation=GetFunction&path=:fn&nth=2&count=100",
         "kind=error_after&operation=UpdateFunctionCode",
     ];
     check_each(&faults, |fault| {
@@ -78,6 +78,25 @@ fn going_back_after_a_failure_does_not_publish_the_code_that_failed() {
         assert_eq!(deployed(&stack), good);
         assert_eq!(cloud.invoke("fn:live").body, answer);
         stack.assert_settled();
+    });
+}
+
+#[test]
+fn a_refused_upload_leaves_code_shipped_elsewhere_as_it_is() {
+    check_each(&["kind=deny", "kind=error"], |fault| {
+        let stack = Cloud::start().stack();
+        let cloud = stack.cloud();
+        let config =
+            |zip| role() + &function("fn", zip, "") + "provider \"aws\" { max_retries = 1 }";
+        stack.apply(&config("v1.zip"));
+        cloud.inject(&format!("{fault}&operation=UpdateFunctionCode"));
+        stack.apply_fails(&config("v2.zip"));
+        cloud.clear_faults();
+        ship_elsewhere(cloud);
+        let shipped = deployed(&stack);
+        stack.apply(&config("v1.zip"));
+        assert_eq!(deployed(&stack), shipped);
+        assert_eq!(stored(&stack, "version"), "1");
     });
 }
 
@@ -132,6 +151,61 @@ fn a_changed_zip_with_no_hash_is_reported_and_an_absent_one_is_not_needed() {
 }
 
 #[test]
+fn bulk_moves_between_the_code_and_a_layer() {
+    let stack = Cloud::start().stack();
+    stack.write(
+        "bulk.zip",
+        deflated_zip(&[("index.js", vec![0; 132_000_000])]),
+    );
+    let layer = "resource \"aws_lambda_layer_version\" \"bulk\" {\n layer_name = \"bulk\"\n filename = \"bulk.zip\"\n }";
+    let layers = || {
+        super::live(stack.cloud(), "fn")
+            .configuration
+            .unwrap()
+            .layers()
+            .len()
+    };
+    stack.apply(&(role() + layer + &function("fn", "bulk.zip", "")));
+    stack.apply(
+        &(role()
+            + layer
+            + &function(
+                "fn",
+                "v1.zip",
+                "layers = [aws_lambda_layer_version.bulk.arn]",
+            )),
+    );
+    assert_eq!(layers(), 1);
+    stack.apply(&(role() + layer + &function("fn", "bulk.zip", "")));
+    assert_eq!(layers(), 0);
+}
+
+#[test]
+fn a_new_zip_under_the_same_key_is_reported_for_a_function_and_a_layer() {
+    let stack = Cloud::start().stack();
+    stack.cloud().call("s3", "PUT", "/builds", "").ok();
+    let source = "s3_bucket = aws_s3_object.zip.bucket\n s3_key = aws_s3_object.zip.key";
+    let config = role()
+        + &function("fn", "v1.zip", "").replace(r#"filename      = "v1.zip""#, source)
+        + &format!(
+            "resource \"aws_lambda_layer_version\" \"zip\" {{\n layer_name = \"zip\"\n {source}\n }}"
+        )
+        + r#"
+resource "aws_s3_object" "zip" {
+  bucket = "builds"
+  key    = "fn.zip"
+  source = "v1.zip"
+  etag   = filemd5("v1.zip")
+}"#;
+    stack.apply(&config);
+    stack.zip("v1.zip", "exports.handler = async () => 2;");
+    stack.apply(&config).never_says("Warning");
+    let plan = stack.run(&["plan", "-json"]).ok();
+    let warning = r#""summary":"The zip at s3://builds/fn.zip has changed"#;
+    assert_eq!(plan.text().matches(warning).count(), 2);
+}
+
+#[test]
 fn the_same_zip_under_another_name_publishes_nothing() {
     let stack = Cloud::with(&["noop_update_publishes=true"]).stack();
     stack.apply(&(role() + &function("fn", "v1.zip", "")));
@@ -160,7 +234,7 @@ fn a_zip_that_lambda_would_refuse_is_refused_at_plan() {
     let huge = std::fs::File::options()
         .write(true)
         .open(stack.folder().join("huge.zip"));
-    huge.unwrap().set_len(60 << 20).unwrap();
+    huge.unwrap().set_len(52_428_801).unwrap();
     stack.write("folder/index.js", "");
     for (name, complaint) in [
         ("corrupt.zip", "is corrupt"),

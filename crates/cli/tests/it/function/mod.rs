@@ -2,11 +2,13 @@
 
 mod code;
 mod deletes;
+mod kills;
+mod revivals;
 mod settings;
 mod sweeps;
 
 use aws_sdk_lambda::operation::get_function::GetFunctionOutput;
-use awsedge_rig::Cloud;
+use awsedge_rig::{Cloud, Stack};
 
 use crate::aws;
 
@@ -23,4 +25,15 @@ fn is_marked(cloud: &Cloud, function: &str) -> bool {
     live(cloud, function)
         .tags
         .is_some_and(|tags| tags.contains_key("awsedge:delete"))
+}
+
+/// An apply that gets as far as `operation` and saves nothing, as when it is killed there.
+fn without_its_state(stack: &Stack, config: &str, operation: &str) {
+    let state = stack.read("terraform.tfstate");
+    stack
+        .cloud()
+        .inject(&format!("kind=deny&operation={operation}"));
+    stack.apply_fails(config);
+    stack.cloud().clear_faults();
+    stack.write("terraform.tfstate", state);
 }

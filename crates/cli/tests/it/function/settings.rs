@@ -35,6 +35,31 @@ fn what_aws_fills_in_or_drops_plans_no_new_version() {
 }
 
 #[test]
+fn a_vpc_block_that_turns_out_empty_leaves_none_in_state() {
+    let stack = Cloud::start().stack();
+    let late = "resource \"terraform_data\" \"none\" { input = [] }";
+    let vpc =
+        "vpc_config {\n subnet_ids = terraform_data.none.output\n security_group_ids = []\n }";
+    stack.apply(&(with(vpc) + late));
+    assert_eq!(stack.state(FUNCTION)["vpc_config"], serde_json::json!([]));
+    stack.assert_settled();
+}
+
+#[test]
+fn a_role_that_may_not_read_tags_versions_or_absent_functions_still_deploys() {
+    let stack = Cloud::start().stack();
+    let cloud = stack.cloud();
+    cloud.inject("kind=deny&operation=GetFunction&count=1");
+    cloud.inject("kind=deny&operation=ListTags");
+    cloud.inject("kind=deny&operation=GetFunctionConfiguration");
+    let config = |zip| role() + &function("fn", zip, "tags = { team = \"a\" }");
+    stack.apply(&config("v1.zip"));
+    stack.apply(&config("v2.zip")).says("lambda:ListTags");
+    assert_eq!(stack.attribute(&format!("{FUNCTION}.version")), "2");
+    stack.assert_no_changes();
+}
+
+#[test]
 fn a_value_known_only_at_apply_reaches_the_published_version() {
     let stack = Cloud::start().stack();
     for (token, round) in [("one", 1), ("two", 2), ("two", 3)] {

@@ -6,16 +6,18 @@ use aws_sdk_lambda::types::CapacityProviderState as State;
 use engine::arn::{self, Arn};
 use engine::deferred::{self, Deferrable, Remote};
 
-use super::tags;
+use super::{listed, tags};
 use crate::services::prelude::*;
 
 /// The EC2 instances on which Lambda runs the functions that name it.
 ///
 /// Import it by its name.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::CreateCapacityProvider, read = aws::CapacityProvider)]
 pub struct CapacityProvider {
     /// The capacity provider's name.
     #[tf(required, replace)]
+    #[wire(only(create), name = capacity_provider_name)]
     name: String,
     /// Where the instances run.
     #[tf(block, replace)]
@@ -34,9 +36,11 @@ pub struct CapacityProvider {
     kms_key_arn: Option<String>,
     /// All tags, the provider's defaults included.
     #[tf(computed, label)]
+    #[wire(only(create), name = tags)]
     tags_all: Tags,
     /// The capacity provider's ARN.
     #[tf(computed, resume)]
+    #[wire(name = capacity_provider_arn)]
     arn: String,
 }
 
@@ -112,21 +116,20 @@ impl Resource for CapacityProvider {
     const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        if let Some(held) = get(&self.name, cx).await.found()?
-            && self.revive(&held, cx).await?
+        let namesake = cx
+            .optional_if_absent(get(&self.name, cx))
+            .await
+            .found()
+            .permitted()?;
+        if let Some(Some(held)) = &namesake
+            && self.revive(held, cx).await?
         {
             return Ok(Written::Sent);
         }
-        let request = (cx.lambda().create_capacity_provider())
-            .capacity_provider_name(&self.name)
-            .set_vpc_config(self.vpc_config.to_aws()?)
-            .set_permissions_config(self.permissions_config.to_aws()?)
-            .set_instance_requirements(self.instance_requirements.to_aws()?)
-            .set_capacity_provider_scaling_config(self.capacity_provider_scaling_config.to_aws()?)
-            .set_kms_key_arn(self.kms_key_arn.clone())
-            .set_tags(self.tags_all.to_aws()?.filter(|tags| !tags.is_empty()));
+        let request = self.fill(cx.lambda().create_capacity_provider())?;
         let recover = || async {
-            let made = Some(get(&self.name, cx).await?).filter(|held| self.fits(held));
+            let made = Some(get(&self.name, cx).await?)
+                .filter(|held| namesake.is_some() && self.fits(held));
             Ok(made.map(|made| {
                 CreateCapacityProviderOutput::builder()
                     .capacity_provider(made)
@@ -138,7 +141,11 @@ impl Resource for CapacityProvider {
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.take_in(&get(&self.name, cx).await?);
+        let held = get(&self.name, cx).await?;
+        if held.state == State::Pending && !self.arn.is_empty() {
+            cx.needs_apply();
+        }
+        self.take_in(&held);
         self.tags_all = tags::read(&self.arn, cx).await?;
         Ok(())
     }
@@ -215,16 +222,12 @@ impl Deferrable for CapacityProvider {
     }
 
     async fn candidates(cx: &Context) -> Result<Vec<Remote>> {
-        let page = |marker| async move {
-            let request = cx.lambda().list_capacity_providers().set_marker(marker);
-            let reply = cx.call(|| request.clone().send()).await?;
-            Ok((reply.capacity_providers, reply.next_marker))
-        };
-        let staying = cx
-            .pages(page)
-            .await?
-            .into_iter()
-            .filter(|each| each.state != State::Deleting);
+        let all = listed!(
+            cx,
+            cx.lambda().list_capacity_providers(),
+            capacity_providers
+        )?;
+        let staying = all.iter().filter(|each| each.state != State::Deleting);
         Ok(staying
             .map(|each| tags::unread(&each.capacity_provider_arn))
             .collect())
@@ -342,37 +345,25 @@ impl CapacityProvider {
     }
 
     fn take_in(&mut self, held: &aws::CapacityProvider) {
-        let mut scaling: Option<Scaling> =
-            FromAws::from_aws(held.capacity_provider_scaling_config());
-        if let (Some(shown), Some(given)) = (&mut scaling, &self.capacity_provider_scaling_config) {
+        let given = self.capacity_provider_scaling_config.take();
+        self.absorb(held);
+        if let (Some(shown), Some(given)) = (&mut self.capacity_provider_scaling_config, given) {
             // Terraform holds an object that the user wrote to its nulls, though AWS fills them in.
             shown.scaling_mode.take_if(|_| given.scaling_mode.is_none());
             shown
                 .max_vcpu_count
                 .take_if(|_| given.max_vcpu_count.is_none());
         }
-        self.capacity_provider_scaling_config = scaling;
-        self.instance_requirements = FromAws::from_aws(held.instance_requirements());
-        self.vpc_config = FromAws::from_aws(held.vpc_config());
-        self.permissions_config = FromAws::from_aws(held.permissions_config());
-        self.kms_key_arn = held.kms_key_arn.clone();
-        self.arn = held.capacity_provider_arn.clone();
     }
 
     /// Whether it agrees in all that no update can change.
     fn fits(&self, held: &aws::CapacityProvider) -> bool {
-        let mut seen = Self::default();
-        seen.take_in(held);
-        (
-            &seen.vpc_config,
-            &seen.permissions_config,
-            &seen.kms_key_arn,
-        ) == (
-            &self.vpc_config,
-            &self.permissions_config,
-            &self.kms_key_arn,
-        ) && (self.instance_requirements.is_none()
-            || seen.instance_requirements == self.instance_requirements)
+        let seen = Self::from_aws(Some(held));
+        seen.vpc_config == self.vpc_config
+            && seen.permissions_config == self.permissions_config
+            && seen.kms_key_arn == self.kms_key_arn
+            && (self.instance_requirements.is_none()
+                || seen.instance_requirements == self.instance_requirements)
     }
 }
 

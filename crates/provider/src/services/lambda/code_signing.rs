@@ -6,31 +6,38 @@ use engine::arn::{self, Arn};
 use engine::deferred::{self, Deferrable, Remote};
 use tfplugin::Attr;
 
-use super::tags;
+use super::{listed, tags};
 use crate::services::prelude::*;
 
 /// Whose signature a function's code must have.
 ///
 /// Import it by its ARN.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::CreateCodeSigningConfig)]
+#[wire(update = aws_sdk_lambda::UpdateCodeSigningConfig)]
+#[wire(read = aws::CodeSigningConfig)]
 pub struct CodeSigning {
     /// Who may sign.
     #[tf(block)]
     allowed_publishers: Publishers,
     /// What happens to code that fails the check. Without it, Lambda only warns.
     #[tf(block, computed, reset_to = Policies::usual().encode())]
+    #[wire(name = code_signing_policies)]
     policies: Option<Policies>,
     /// What the configuration is for.
     #[tf(optional, check = length(0..=256))]
     description: String,
     /// All tags, the provider's defaults included.
     #[tf(optional, computed, label)]
+    #[wire(only(create), name = tags)]
     tags_all: Tags,
     /// The configuration's ARN.
     #[tf(computed)]
+    #[wire(name = code_signing_config_arn)]
     arn: String,
     /// The last part of the ARN.
     #[tf(computed)]
+    #[wire(name = code_signing_config_id)]
     config_id: String,
     /// When it was last changed.
     #[tf(computed, volatile)]
@@ -74,16 +81,10 @@ impl Resource for CodeSigning {
     const DEFERRAL: Option<Kind> = Some(Kind::of::<Self>());
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = (cx.lambda().create_code_signing_config())
-            .set_allowed_publishers(self.allowed_publishers.to_aws()?)
-            .set_code_signing_policies(self.policies.to_aws()?)
-            .description(&self.description)
-            .set_tags(self.tags_all.to_aws()?.filter(|tags| !tags.is_empty()));
+        let request = self.fill(cx.lambda().create_code_signing_config())?;
         // It has no name, so ours is known only by being new. One at a time keeps a sibling from being so too.
-        let _creating = cx
-            .lock(&format!("code signing configs in {}", cx.region()))
-            .await?;
-        let before = all(cx).await.permitted()?;
+        let _creating = cx.lock_regional("code signing configs").await?;
+        let before = cx.optional(all(cx)).await.permitted()?;
         let recover = || async {
             let Some(before) = &before else {
                 return Ok(None);
@@ -115,11 +116,8 @@ impl Resource for CodeSigning {
     }
 
     async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        let request = (cx.lambda().update_code_signing_config())
-            .code_signing_config_arn(&self.arn)
-            .set_allowed_publishers(self.allowed_publishers.to_aws()?)
-            .set_code_signing_policies(self.policies.to_aws()?)
-            .description(&self.description);
+        let request = self.patch(cx.lambda().update_code_signing_config(), Self::UPDATED)?;
+        let request = request.code_signing_config_arn(&self.arn);
         cx.call(|| request.clone().send()).await?;
         Ok(Written::Sent)
     }
@@ -201,18 +199,12 @@ impl DataSource for CodeSigningLookup {
 
 impl CodeSigning {
     fn take_in(&mut self, held: &aws::CodeSigningConfig) {
-        self.allowed_publishers = FromAws::from_aws(held.allowed_publishers());
-        self.policies = FromAws::from_aws(held.code_signing_policies());
-        self.description = FromAws::from_aws(held.description());
-        self.config_id = held.code_signing_config_id.clone();
-        self.last_modified = held.last_modified.clone();
-        self.arn = held.code_signing_config_arn.clone();
+        self.absorb(held);
         self.id = self.arn.clone();
     }
 
     fn asks_for(&self, held: &aws::CodeSigningConfig) -> bool {
-        let mut seen = Self::default();
-        seen.take_in(held);
+        let seen = Self::from_aws(Some(held));
         seen.allowed_publishers == self.allowed_publishers
             && seen.description == self.description
             && seen.policies == self.policies.clone().or_else(Policies::usual)
@@ -240,15 +232,11 @@ async fn get(arn: &str, cx: &Context) -> Result<aws::CodeSigningConfig> {
 }
 
 async fn all(cx: &Context) -> Result<Vec<aws::CodeSigningConfig>> {
-    let page = |marker| async move {
-        let request = cx.lambda().list_code_signing_configs().set_marker(marker);
-        let reply = cx.call(|| request.clone().send()).await?;
-        Ok((
-            reply.code_signing_configs.unwrap_or_default(),
-            reply.next_marker,
-        ))
-    };
-    cx.pages(page).await
+    listed!(
+        cx,
+        cx.lambda().list_code_signing_configs(),
+        code_signing_configs
+    )
 }
 
 fn present(config: Option<aws::CodeSigningConfig>) -> Result<aws::CodeSigningConfig> {

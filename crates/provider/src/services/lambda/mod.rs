@@ -26,6 +26,21 @@ use engine::registry::Registry;
 /// The only region whose functions Lambda@Edge runs.
 pub const EDGE_REGION: &str = "us-east-1";
 
+/// Every page of a listing: `listed!(cx, request, the_replys_list)`.
+macro_rules! listed {
+    ($cx:expr, $request:expr, $items:ident) => {{
+        let (cx, request) = ($cx, &$request);
+        let page = |marker| async move {
+            let request = request.clone().set_marker(marker);
+            let reply = cx.call(|| request.clone().send()).await?;
+            Ok((reply.$items().to_vec(), reply.next_marker))
+        };
+        cx.pages(page).await
+    }};
+}
+
+use listed;
+
 pub fn register(registry: &mut Registry) {
     registry.resource::<rollout::alias::Alias>();
     registry.data_source::<rollout::alias::AliasLookup>();

@@ -1,4 +1,4 @@
-//! Local zips of function and layer code.
+//! The zips of function and layer code.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -12,8 +12,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::services::prelude::*;
 
-/// Lambda takes a request of 70,167,211 bytes, in which the zip is base64.
-const LARGEST_ZIP: u64 = 70_167_211 / 4 * 3;
+const LARGEST_ZIP: u64 = 52_428_800;
 const LARGEST_UNPACKED: u64 = 262_144_000;
 
 /// The MiB of zips in memory at once. An upload needs a few times its zip's size.
@@ -21,12 +20,21 @@ static BUDGET: Semaphore = Semaphore::const_new(104);
 
 /// A zip in memory. It counts against the budget until it is dropped.
 pub struct Package {
-    pub zip: Blob,
+    zip: Blob,
     _share: SemaphorePermit<'static>,
 }
 
+impl Package {
+    pub fn zip(package: &Option<Self>) -> Option<Blob> {
+        package.as_ref().map(|package| package.zip.clone())
+    }
+}
+
 /// Reads a zip for upload, once there is room for it.
-pub async fn load(filename: &str) -> Result<Package> {
+pub async fn load(filename: Option<&str>) -> Result<Option<Package>> {
+    let Some(filename) = filename else {
+        return Ok(None);
+    };
     let size = on_file(filename, inspect).await?;
     let share = BUDGET.acquire_many((size >> 20) as u32).await;
     let zip = on_file(filename, |mut file, name| {
@@ -35,10 +43,10 @@ pub async fn load(filename: &str) -> Result<Package> {
             .map_err(|cause| unreadable(name, &cause))?;
         Ok(Blob::new(bytes))
     });
-    Ok(Package {
+    Ok(Some(Package {
         zip: zip.await?,
         _share: share.expect("the budget is never closed"),
-    })
+    }))
 }
 
 /// For a plan: refuses a zip that Lambda would. One that is missing or empty may yet be built during the apply.
@@ -46,6 +54,33 @@ pub async fn check_if_built(filename: &str) -> Result {
     match std::fs::metadata(spelling::path(filename)) {
         Ok(found) if found.len() > 0 => on_file(filename, inspect).await.map(drop),
         _ => Ok(()),
+    }
+}
+
+/// For a plan: warns if the zip under an S3 key was written after `deployed`, or is not of the deployed `size`.
+pub async fn warn_of_newer_object(
+    place: Option<(&String, &String)>,
+    deployed: &str,
+    size: Option<i64>,
+    cx: &Context,
+) {
+    let Some((bucket, key)) = place else { return };
+    let request = cx.s3().head_object().bucket(bucket).key(key);
+    let Ok(object) = cx.optional(cx.call(|| request.clone().send())).await else {
+        return;
+    };
+    let deployed = deployed.parse::<jiff::Timestamp>().ok();
+    let times = object.last_modified.zip(deployed);
+    if times.is_some_and(|(written, deployed)| written.secs() > deployed.as_second())
+        || size
+            .zip(object.content_length)
+            .is_some_and(|(old, new)| old != new)
+    {
+        cx.warn(
+            format!("The zip at s3://{bucket}/{key} has changed, and will not be deployed"),
+            "Lambda keeps its own copy. To deploy each new one, set s3_object_version to the object's \
+             version_id, or source_code_hash to a hash of the zip.",
+        );
     }
 }
 

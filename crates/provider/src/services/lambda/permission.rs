@@ -1,7 +1,7 @@
 //! `aws_lambda_permission`.
 
 use aws_sdk_lambda::operation::add_permission::AddPermissionOutput;
-use aws_sdk_lambda::operation::add_permission::builders::AddPermissionFluentBuilder;
+
 use aws_sdk_lambda::types as aws;
 use engine::names;
 
@@ -12,14 +12,15 @@ use crate::services::prelude::*;
 /// Lets a service, an account or an organization call a function.
 ///
 /// Import it as `function/statement_id` or `function:qualifier/statement_id`.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
 #[tf(canonical = Permission::split_qualifier)]
+#[wire(create = aws_sdk_lambda::AddPermission)]
 pub struct Permission {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
     function_name: String,
     /// The version or alias that may be called.
-    #[tf(optional, replace)]
+    #[tf(optional, replace, check = parses(reference::check_qualifier))]
     qualifier: Option<String>,
     /// What is allowed, such as `lambda:InvokeFunction`.
     #[tf(required, replace, check = matches(r"lambda:\S+|\*", "`*` or an action that starts with `lambda:`"))]
@@ -37,7 +38,7 @@ pub struct Permission {
     #[tf(optional, nullable, replace)]
     source_arn: Option<String>,
     /// The token that an Alexa skill must present.
-    #[tf(optional, nullable, replace, secret)]
+    #[tf(optional, nullable, replace, secret, check = length(0..=256))]
     event_source_token: Option<String>,
     /// Allows only calls to a function URL that has this kind of authorization.
     #[tf(optional, nullable, replace, check = known(aws::FunctionUrlAuthType::values()))]
@@ -51,6 +52,7 @@ pub struct Permission {
     statement_id: String,
     /// How a unique statement id starts.
     #[tf(optional, computed, replace)]
+    #[wire(skip)]
     statement_id_prefix: String,
     /// The statement's id.
     #[tf(optional, computed)]
@@ -85,7 +87,7 @@ impl Resource for Permission {
         let prefix = Some(self.statement_id_prefix.as_str()).filter(|prefix| !prefix.is_empty());
         self.statement_id = names::given_or_unique(&self.statement_id, prefix);
         let was_free = is_made_up || self.statement(cx).await?.is_none();
-        let request = self.request(cx)?;
+        let request = self.fill(cx.lambda().add_permission())?;
         let recover = || async {
             let made = self.statement(cx).await?.filter(|_| was_free);
             Ok(made.map(|made| {
@@ -158,21 +160,6 @@ impl Listable for Permission {
 }
 
 impl Permission {
-    fn request(&self, cx: &Context) -> Result<AddPermissionFluentBuilder> {
-        Ok((cx.lambda().add_permission())
-            .function_name(&self.function_name)
-            .set_qualifier(self.qualifier.clone())
-            .statement_id(&self.statement_id)
-            .action(&self.action)
-            .principal(&self.principal)
-            .set_principal_org_id(self.principal_org_id.clone())
-            .set_source_account(self.source_account.clone())
-            .set_source_arn(self.source_arn.clone())
-            .set_event_source_token(self.event_source_token.clone())
-            .set_function_url_auth_type(self.function_url_auth_type.to_aws()?)
-            .set_invoked_via_function_url(self.invoked_via_function_url))
-    }
-
     fn take_in(&mut self, statement: &Statement) {
         let equals = |key| statement.condition("StringEquals", key);
         let via_url = statement.condition("Bool", "lambda:InvokedViaFunctionUrl");

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use aws_sdk_lambda::operation::add_permission::builders::AddPermissionFluentBuilder;
 use engine::arn::Arn;
 use serde_json::Value as Json;
 use tokio::time::Instant;
@@ -48,6 +49,12 @@ impl Statement {
         forms.into_iter().find_map(text).unwrap_or_default()
     }
 
+    /// Whether it lets anyone in.
+    pub fn is_public(&self) -> bool {
+        let conditions = self.0["Condition"].to_string().to_lowercase();
+        self.principal() == "*" && !conditions.contains("\"aws:")
+    }
+
     /// The value that a condition asks of `key`, whose case does not matter to AWS.
     pub fn condition(&self, operator: &str, key: &str) -> Option<String> {
         let mut keys = self.0["Condition"][operator].as_object()?.iter();
@@ -88,6 +95,13 @@ impl FunctionPolicy<'_> {
             .set_qualifier(self.qualifier.map(str::to_owned));
         let _writing = FunctionRef::parse(self.function).lock(cx).await?;
         cx.call(|| request.clone().send()).await.map(drop)
+    }
+}
+
+pub async fn add_unless_there(request: &AddPermissionFluentBuilder, cx: &Context) -> Result {
+    match cx.call(|| request.clone().send()).await {
+        Err(error) if !is_id_taken(&error) => Err(error),
+        _ => Ok(()),
     }
 }
 

@@ -6,6 +6,8 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::services::prelude::*;
 
+pub const LATEST: &str = "$LATEST";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FunctionRef<'a> {
     pub region: Option<&'a str>,
@@ -36,10 +38,27 @@ impl<'a> FunctionRef<'a> {
         }
     }
 
-    /// Serialises the writes to this function, however each writer names it.
+    /// The same, however the function is named.
+    pub fn label(&self) -> String {
+        format!("function {}", self.name)
+    }
+
+    pub async fn note_new(&self, cx: &Context) {
+        cx.remember(&self.birth(cx), ()).await;
+    }
+
+    /// Whether this process created it.
+    pub async fn is_new(&self, cx: &Context) -> bool {
+        cx.recall::<()>(&self.birth(cx)).await.is_some()
+    }
+
+    fn birth(&self, cx: &Context) -> String {
+        format!("new {} in {}", self.label(), cx.region())
+    }
+
+    /// Serialises the writes to this function.
     pub async fn lock(&self, cx: &Context) -> Result<OwnedMutexGuard<()>> {
-        cx.lock(&format!("function {} in {}", self.name, cx.region()))
-            .await
+        cx.lock_regional(&self.label()).await
     }
 }
 
@@ -78,6 +97,22 @@ pub fn check(text: &str) -> Result<(), String> {
         "must be a function's name (letters, digits, - and _), its partial ARN or its ARN"
             .to_owned(),
     )
+}
+
+/// For `check = parses(reference::check_qualifier)`. An empty one is none.
+pub fn check_qualifier(text: &str) -> Result<(), String> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.$".contains(c);
+    match text.len() <= 128 && text.chars().all(is_allowed) {
+        true => Ok(()),
+        false => Err("must be a version or an alias's name, without the function's".to_owned()),
+    }
+}
+
+/// As [`split_qualifier`], for a type whose `$LATEST` is the function itself.
+pub fn split_unless_latest(function_name: &mut String, qualifier: &mut Option<String>) {
+    qualifier.take_if(|given| given.is_empty());
+    split_qualifier(function_name, qualifier);
+    qualifier.take_if(|given| given == LATEST);
 }
 
 /// Moves a qualifier from the end of a function's name to its own argument, unless that holds another.

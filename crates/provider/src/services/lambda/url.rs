@@ -1,37 +1,50 @@
 //! `aws_lambda_function_url`, and its data source.
 
+use std::time::Duration;
+
 use aws_sdk_lambda::operation::create_function_url_config::CreateFunctionUrlConfigOutput;
 use aws_sdk_lambda::operation::get_function_url_config::GetFunctionUrlConfigOutput;
 use aws_sdk_lambda::types as aws;
 
-use super::policy::{self, FunctionPolicy};
-use super::reference::{self, FunctionRef};
+use super::policy::{self, FunctionPolicy, Statement};
+use super::reference::{self, FunctionRef, LATEST};
 use crate::services::cloudfront::usage;
 use crate::services::prelude::*;
 
 /// The two statements that a public URL needs, by the ids that AWS's console gives them.
 const REACH_GRANT: &str = "FunctionURLAllowPublicAccess";
 const INVOKE_GRANT: &str = "FunctionURLAllowInvokeAction";
+const GRANTS: [&str; 2] = [REACH_GRANT, INVOKE_GRANT];
+/// A grant waits minutes for a function that is missing, which the create reports at once.
+const FIRST_TRY: Duration = Duration::from_secs(10);
 
 /// An HTTPS address for a function or an alias.
 ///
 /// Import it as `function` or `function/alias`.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[tf(canonical = Url::respell)]
+#[wire(create = aws_sdk_lambda::CreateFunctionUrlConfig)]
+#[wire(update = aws_sdk_lambda::UpdateFunctionUrlConfig)]
+#[wire(read = aws_sdk_lambda::GetFunctionUrlConfig)]
 pub struct Url {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
+    #[wire(skip)]
     function_name: String,
     /// The alias that the URL leads to. Without one it leads to `$LATEST`.
-    #[tf(optional, replace)]
+    #[tf(optional, replace, check = parses(reference::check_qualifier))]
+    #[wire(skip)]
     qualifier: Option<String>,
     /// Who may call it. `NONE` adds the two statements that let anyone in, and they go when it does.
     #[tf(required, check = known(aws::FunctionUrlAuthType::values()))]
+    #[wire(name = auth_type)]
     authorization_type: String,
     /// Whether a response is sent whole or as a stream.
     #[tf(optional, default = "BUFFERED", check = known(aws::InvokeMode::values()))]
     invoke_mode: String,
     /// What browsers may do from other origins.
     #[tf(block, void_if = Cors::is_empty)]
+    #[wire(cleared)]
     cors: Option<Cors>,
     /// The ARN of the function or alias.
     #[tf(computed)]
@@ -41,6 +54,7 @@ pub struct Url {
     function_url: String,
     /// The first label of the address's host.
     #[tf(computed)]
+    #[wire(skip)]
     url_id: String,
     /// The function, then a slash and the alias if there is one.
     #[tf(optional, computed, resume)]
@@ -138,12 +152,9 @@ impl Resource for Url {
     }
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = (cx.lambda().create_function_url_config())
-            .function_name(&self.function_name)
-            .set_qualifier(self.qualifier.clone())
-            .set_auth_type(self.authorization_type.to_aws()?)
-            .set_invoke_mode(self.invoke_mode.to_aws()?)
-            .set_cors(self.cors.to_aws()?);
+        let request = (self.fill(cx.lambda().create_function_url_config())?)
+            .function_name(self.function())
+            .set_qualifier(self.alias());
         let was_free = self.get(cx).await.found()?.is_none();
         let recover = || async {
             let made = self.get(cx).await?;
@@ -154,41 +165,55 @@ impl Resource for Url {
                 .creation_time(made.creation_time);
             Ok(Some(reply.build()?).filter(|_| was_free))
         };
+        // The grants come first, so that a URL is whole even if this run ends with its create.
+        let grants_first = self.is_public() && was_free;
+        let is_granted = grants_first && self.grant(&cx.within(FIRST_TRY)).await.is_ok();
         let writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
-        match cx.create(|| request.clone().send(), recover).await {
-            Err(error) if error.says("ResourceConflictException", "FunctionUrlConfig exists") => {
-                Err(Error::taken(
+        let created = cx.create(|| request.clone().send(), recover).await;
+        drop(writing);
+        if let Err(error) = created {
+            if error.says("ResourceConflictException", "FunctionUrlConfig exists") {
+                return Err(Error::taken(
                     "a URL for this function or alias",
                     self.import_id(),
-                ))
+                ));
+            } else if is_granted && !error.failure().is_some_and(|it| it.may_have_taken_effect()) {
+                self.revoke(cx).await.ok();
             }
-            outcome => outcome,
-        }?;
-        drop(writing);
+            return Err(error);
+        }
         cx.commit();
-        if self.is_public() {
+        if self.is_public() && !is_granted {
             self.grant(cx).await?;
         }
         Ok(Written::Sent)
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
+        let before = self.authorization_type.clone();
         self.take_in(&self.get(cx).await?);
+        // An update may have been killed before the grants followed.
+        if !before.is_empty() && before != self.authorization_type {
+            let statements = cx
+                .optional(self.policy().statements(cx))
+                .await
+                .permitted()?;
+            let has = |all: &[Statement], id| all.iter().any(|each| each.id() == id);
+            let are_right =
+                |all: &[Statement]| GRANTS.iter().all(|id| has(all, *id) == self.is_public());
+            if !statements.is_some_and(|all| are_right(&all)) {
+                cx.needs_apply();
+            }
+        }
         Ok(())
     }
 
     async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        // An empty value clears CORS, where none would keep it.
-        let cors = self
-            .cors
-            .to_aws()?
-            .unwrap_or_else(|| aws::Cors::builder().build());
-        let request = (cx.lambda().update_function_url_config())
-            .function_name(&self.function_name)
-            .set_qualifier(self.qualifier.clone())
-            .set_auth_type(self.authorization_type.to_aws()?)
-            .set_invoke_mode(self.invoke_mode.to_aws()?)
-            .cors(cors);
+        let request = cx.lambda().update_function_url_config();
+        let request = request
+            .function_name(self.function())
+            .set_qualifier(self.alias());
+        let request = self.patch(request, Self::UPDATED)?;
         let writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
         cx.call(|| request.clone().send()).await?;
         drop(writing);
@@ -207,11 +232,10 @@ impl Resource for Url {
             cx.needs_apply();
             self.revoke(cx).await?;
         }
-        let request = cx
-            .lambda()
-            .delete_function_url_config()
-            .function_name(&self.function_name);
-        let request = request.set_qualifier(self.qualifier.clone());
+        let request = cx.lambda().delete_function_url_config();
+        let request = request
+            .function_name(self.function())
+            .set_qualifier(self.alias());
         let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
         cx.call(|| request.clone().send()).await.map(drop)
     }
@@ -247,33 +271,27 @@ impl DataSource for UrlLookup {
 
 impl Url {
     async fn get(&self, cx: &Context) -> Result<GetFunctionUrlConfigOutput> {
-        let request = cx
-            .lambda()
-            .get_function_url_config()
-            .function_name(&self.function_name);
-        let request = request.set_qualifier(self.qualifier.clone());
+        let request = cx.lambda().get_function_url_config();
+        let request = request
+            .function_name(self.function())
+            .set_qualifier(self.alias());
         cx.call(|| request.clone().send()).await
     }
 
     fn take_in(&mut self, reply: &GetFunctionUrlConfigOutput) {
-        self.authorization_type = reply.auth_type.to_string();
-        self.invoke_mode = reply
-            .invoke_mode()
-            .unwrap_or(&aws::InvokeMode::Buffered)
-            .to_string();
-        self.cors = FromAws::from_aws(reply.cors());
-        self.function_arn = reply.function_arn.clone();
-        self.function_url = reply.function_url.clone();
+        self.absorb(reply);
+        if reply.invoke_mode.is_none() {
+            self.invoke_mode = aws::InvokeMode::Buffered.to_string();
+        }
         self.url_id = self.host().split('.').next().unwrap_or_default().to_owned();
         self.id = self.import_id();
     }
 
     async fn grant(&self, cx: &Context) -> Result {
-        let anyone = cx
-            .lambda()
-            .add_permission()
-            .function_name(&self.function_name);
-        let anyone = anyone.set_qualifier(self.qualifier.clone()).principal("*");
+        let anyone = cx.lambda().add_permission().principal("*");
+        let anyone = anyone
+            .function_name(self.function())
+            .set_qualifier(self.alias());
         let reach = anyone
             .clone()
             .statement_id(REACH_GRANT)
@@ -286,33 +304,52 @@ impl Url {
             reach.function_url_auth_type(aws::FunctionUrlAuthType::None),
             invoke.invoked_via_function_url(true),
         ] {
-            match cx.call(|| request.clone().send()).await {
-                Err(error) if !policy::is_id_taken(&error) => return Err(error),
-                _ => {}
-            }
+            policy::add_unless_there(&request, cx).await?;
         }
         Ok(())
     }
 
     async fn revoke(&self, cx: &Context) -> Result {
-        let policy = FunctionPolicy {
-            function: &self.function_name,
-            qualifier: self.qualifier.as_deref(),
-        };
-        for id in [REACH_GRANT, INVOKE_GRANT] {
-            match policy.remove(id, cx).await.found() {
+        for id in GRANTS {
+            match self.policy().remove(id, cx).await.found() {
                 // Credentials that never needed this right before must still be able to destroy.
-                Err(error) if error.is_denied() => cx.warn(
-                    format!(
-                        "The public grant {id} stays in the policy of {}",
-                        self.import_id()
-                    ),
-                    format!("Remove it with `aws lambda remove-permission`. {error}"),
-                ),
+                Err(error) if error.is_denied() => {
+                    cx.warn(
+                        format!("The public grants stay in the policy of {}", self.import_id()),
+                        format!("Remove {REACH_GRANT} and {INVOKE_GRANT} with `aws lambda remove-permission`. {error}"),
+                    );
+                    break;
+                }
                 outcome => drop(outcome?),
             }
         }
         Ok(())
+    }
+
+    fn policy(&self) -> FunctionPolicy<'_> {
+        let suffix = FunctionRef::parse(&self.function_name).qualifier;
+        let qualifier = self.qualifier.as_deref().or(suffix);
+        FunctionPolicy {
+            function: self.function(),
+            qualifier: qualifier.filter(|given| *given != LATEST),
+        }
+    }
+
+    /// AWS refuses `$LATEST` here, though that is where a URL with no alias leads.
+    fn function(&self) -> &str {
+        let function = FunctionRef::parse(&self.function_name);
+        match function.qualifier {
+            Some(LATEST) => function.unqualified,
+            _ => &self.function_name,
+        }
+    }
+
+    fn alias(&self) -> Option<String> {
+        self.policy().qualifier.map(str::to_owned)
+    }
+
+    fn respell(&mut self) {
+        reference::split_unless_latest(&mut self.function_name, &mut self.qualifier);
     }
 
     fn is_public(&self) -> bool {

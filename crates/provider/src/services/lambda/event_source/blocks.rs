@@ -162,6 +162,11 @@ pub fn is_blank<T: Default + PartialEq>(block: &T) -> bool {
 }
 
 impl Destinations {
+    pub fn nowhere() -> aws::DestinationConfig {
+        let blank = aws::OnFailure::builder().build();
+        aws::DestinationConfig::builder().on_failure(blank).build()
+    }
+
     /// AWS shows an unset destination as an empty one.
     pub fn is_empty(&self) -> bool {
         self.on_failure.as_ref().is_none_or(is_blank)
@@ -170,11 +175,9 @@ impl Destinations {
 
 impl Kafka {
     /// An update may not name the consumer group, and clears the registry with an empty one.
-    pub fn as_update(&self) -> Self {
-        Self {
-            consumer_group_id: None,
-            schema_registry_config: Some(self.schema_registry_config.clone().unwrap_or_default()),
-        }
+    pub fn make_update(&mut self) {
+        self.consumer_group_id = None;
+        self.schema_registry_config.get_or_insert_default();
     }
 }
 

@@ -8,34 +8,42 @@ use super::blocks::{
 };
 use crate::services::lambda::reference;
 use crate::services::prelude::*;
-use crate::wire::unless_empty;
 
 /// Has Lambda read a queue or a stream, and invoke a function with its records.
 ///
 /// Import it by its UUID.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::CreateEventSourceMapping)]
+#[wire(update = aws_sdk_lambda::UpdateEventSourceMapping)]
+#[wire(read = aws_sdk_lambda::GetEventSourceMapping)]
 pub struct Mapping {
     /// The function's name, partial ARN or ARN, with a version or an alias if you like.
     #[tf(required, spelling = reference::spelling, check = parses(reference::check))]
+    #[wire(not(read))]
     pub function_name: String,
     /// Whether records are read.
     #[tf(optional, default = true)]
+    #[wire(not(read))]
     pub enabled: bool,
     #[tf(flatten)]
+    #[wire(not(update))]
     pub source: Source,
     #[tf(flatten)]
     pub delivery: Delivery,
     /// All tags, the provider's defaults included.
     #[tf(optional, computed, label)]
+    #[wire(only(create), name = tags)]
     pub tags_all: Tags,
     /// The mapping's ARN.
     #[tf(computed)]
+    #[wire(name = event_source_mapping_arn)]
     pub arn: String,
     /// The ARN of the function, version or alias.
     #[tf(computed)]
     pub function_arn: String,
     /// When the mapping was last changed.
     #[tf(computed, volatile)]
+    #[wire(skip)]
     pub last_modified: String,
     /// How the last batch went.
     #[tf(computed, volatile)]
@@ -56,10 +64,8 @@ pub struct Mapping {
 
 /// What is read, which no update can change.
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
-#[wire(
-    aws_sdk_lambda::operation::create_event_source_mapping::CreateEventSourceMappingInput,
-    aws_sdk_lambda::operation::get_event_source_mapping::GetEventSourceMappingOutput
-)]
+#[wire(create = aws_sdk_lambda::CreateEventSourceMapping)]
+#[wire(read = aws_sdk_lambda::GetEventSourceMapping)]
 pub struct Source {
     /// The ARN of the queue, stream, broker or cluster.
     #[tf(optional, replace, conflicts(self_managed_event_source))]
@@ -84,19 +90,20 @@ pub struct Source {
 
 /// How records reach the function.
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
-#[wire(
-    aws_sdk_lambda::operation::create_event_source_mapping::CreateEventSourceMappingInput,
-    aws_sdk_lambda::operation::get_event_source_mapping::GetEventSourceMappingOutput
-)]
+#[wire(create = aws_sdk_lambda::CreateEventSourceMapping)]
+#[wire(update = aws_sdk_lambda::UpdateEventSourceMapping)]
+#[wire(read = aws_sdk_lambda::GetEventSourceMapping)]
 pub struct Delivery {
     /// The most records in one invocation. Defaults to 10 for SQS, and to 100 otherwise.
     #[tf(optional)]
     pub batch_size: Option<i32>,
     /// How long to gather records for a batch.
     #[tf(optional)]
+    #[wire(cleared)]
     pub maximum_batching_window_in_seconds: Option<i32>,
     /// Whether a failed batch is halved and tried again.
     #[tf(optional)]
+    #[wire(cleared)]
     pub bisect_batch_on_function_error: Option<bool>,
     /// The age at which a record is given up, or -1 for never.
     #[tf(optional, computed, reset_to = -1, check = range(-1..=604_800))]
@@ -109,31 +116,39 @@ pub struct Delivery {
     pub parallelization_factor: Option<i32>,
     /// The length of the windows over which the function keeps state.
     #[tf(optional, check = range(0..=900))]
+    #[wire(cleared)]
     pub tumbling_window_in_seconds: Option<i32>,
     /// What the function may say in its response.
     #[tf(optional, check = known(aws::FunctionResponseType::values()))]
+    #[wire(cleared)]
     pub function_response_types: Option<BTreeSet<String>>,
     /// The key that encrypts the filters.
     #[tf(optional, check = parses(arn::check))]
+    #[wire(cleared)]
     pub kms_key_arn: Option<String>,
     /// Which records the function gets.
     #[tf(block, void_if = is_blank::<Filters>)]
+    #[wire(cleared)]
     pub filter_criteria: Option<Filters>,
     /// Where a record of each batch that was given up goes.
     #[tf(block, void_if = Destinations::is_empty)]
+    #[wire(cleared = Destinations::nowhere())]
     pub destination_config: Option<Destinations>,
     /// Extra CloudWatch metrics.
     #[tf(block, void_if = is_blank::<Metrics>)]
+    #[wire(cleared)]
     pub metrics_config: Option<Metrics>,
     /// Limits the concurrency of an SQS source.
     #[tf(block, void_if = is_blank::<Scaling>)]
+    #[wire(cleared)]
     pub scaling_config: Option<Scaling>,
     /// Keeps pollers running ahead of need.
     #[tf(block)]
+    #[wire(cleared)]
     pub provisioned_poller_config: Option<Pollers>,
     /// How to reach and sign in to the source.
     #[tf(block, set, max = 22)]
-    #[wire(name = source_access_configurations, with = unless_empty)]
+    #[wire(name = source_access_configurations)]
     pub source_access_configuration: Vec<Access>,
     /// For a DocumentDB cluster.
     #[tf(block)]

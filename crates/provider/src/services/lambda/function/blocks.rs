@@ -4,6 +4,7 @@ use aws_sdk_lambda::types as aws;
 use engine::arn;
 
 use crate::services::prelude::*;
+use crate::wire::unless_empty;
 
 /// Runs the function on managed instances.
 #[derive(Block, Wire, Default, Clone)]
@@ -35,7 +36,7 @@ pub struct ManagedInstances {
 pub struct DeadLetterConfig {
     /// An SQS queue or an SNS topic.
     #[tf(required)]
-    target_arn: String,
+    pub target_arn: String,
 }
 
 /// Makes it a durable function. Adding or removing this block replaces the function.
@@ -66,7 +67,8 @@ pub struct Environment {
 pub struct EphemeralStorage {
     /// Its size, in MB.
     #[tf(optional, computed, reset_to = 512, check = at_least(512))]
-    size: Option<i32>,
+    #[wire(or = 512)]
+    pub size: Option<i32>,
 }
 
 /// A file system to mount.
@@ -87,9 +89,11 @@ pub struct FileSystemConfig {
 pub struct ImageConfig {
     /// Replaces `CMD`.
     #[tf(optional)]
+    #[wire(with = unless_empty)]
     command: Vec<String>,
     /// Replaces `ENTRYPOINT`.
     #[tf(optional)]
+    #[wire(with = unless_empty)]
     entry_point: Vec<String>,
     /// Replaces `WORKDIR`.
     #[tf(optional)]
@@ -112,12 +116,13 @@ pub struct LoggingConfig {
     system_log_level: Option<String>,
     /// The log group. AWS's default is `/aws/lambda/` and the function's name.
     #[tf(optional, computed, reset)]
+    #[tf(check = matches(r"[\w./#-]{0,512}", "at most 512 letters, digits and _./#-"))]
     log_group: Option<String>,
 }
 
 /// Starts published versions from a snapshot.
 #[derive(Block, Wire, Default, Clone)]
-#[wire(aws::SnapStartResponse)]
+#[wire(create = aws::SnapStart, read = aws::SnapStartResponse)]
 pub struct SnapStart {
     /// Which versions get one.
     #[tf(required, check = known(aws::SnapStartApplyOn::values()))]
@@ -147,11 +152,11 @@ pub struct TracingConfig {
 
 /// Attaches the function to a VPC. With no subnets and no groups it is in none.
 #[derive(Block, Wire, Default, Clone)]
-#[wire(aws::VpcConfigResponse)]
+#[wire(create = aws::VpcConfig, read = aws::VpcConfigResponse)]
 pub struct VpcConfig {
     /// The subnets.
     #[tf(required)]
-    subnet_ids: BTreeSet<String>,
+    pub subnet_ids: BTreeSet<String>,
     /// The security groups.
     #[tf(required)]
     pub security_group_ids: BTreeSet<String>,
@@ -179,13 +184,6 @@ impl EphemeralStorage {
     pub fn standard() -> Self {
         Self { size: Some(512) }
     }
-
-    pub fn or_standard(given: Option<&Self>) -> Self {
-        given
-            .filter(|block| block.size.is_some())
-            .cloned()
-            .unwrap_or_else(Self::standard)
-    }
 }
 
 impl ImageConfig {
@@ -197,17 +195,13 @@ impl ImageConfig {
 }
 
 impl LoggingConfig {
-    /// Spells out AWS's defaults, since what an update leaves out may stay as it was.
-    pub fn in_full(given: Option<&Self>, function: &str) -> Self {
-        let mut config = given.cloned().unwrap_or_else(|| Self {
-            log_format: "Text".to_owned(),
-            ..Self::default()
-        });
-        config.fill_levels();
-        config
-            .log_group
-            .get_or_insert_with(|| format!("/aws/lambda/{function}"));
-        config
+    pub fn spell_out(&mut self, function: &str) {
+        if self.log_format.is_empty() {
+            self.log_format = "Text".to_owned();
+        }
+        self.fill_levels();
+        self.log_group.take_if(|given| given.is_empty());
+        (self.log_group).get_or_insert_with(|| format!("/aws/lambda/{function}"));
     }
 
     fn fill_levels(&mut self) {
@@ -225,9 +219,8 @@ impl SnapStart {
         matches!(self.apply_on.as_str(), "" | "None")
     }
 
-    pub fn request(given: Option<&Self>) -> aws::SnapStart {
-        let apply_on = given.map_or("None", |block| &block.apply_on);
-        aws::SnapStart::builder().apply_on(apply_on.into()).build()
+    pub fn off() -> aws::SnapStart {
+        aws::SnapStart::builder().apply_on("None".into()).build()
     }
 }
 
@@ -242,13 +235,5 @@ impl TracingConfig {
 impl VpcConfig {
     pub fn is_void(&self) -> bool {
         self.subnet_ids.is_empty() && self.security_group_ids.is_empty()
-    }
-
-    pub fn request(&self) -> aws::VpcConfig {
-        aws::VpcConfig::builder()
-            .set_subnet_ids(Some(Vec::from_iter(self.subnet_ids.clone())))
-            .set_security_group_ids(Some(Vec::from_iter(self.security_group_ids.clone())))
-            .ipv6_allowed_for_dual_stack(self.ipv6_allowed_for_dual_stack)
-            .build()
     }
 }

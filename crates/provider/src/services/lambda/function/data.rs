@@ -13,7 +13,7 @@ pub struct FunctionData {
     #[tf(required, check = parses(reference::check))]
     function_name: String,
     /// A version or an alias. Without it you get the newest published version, or `$LATEST` if there is none.
-    #[tf(optional)]
+    #[tf(optional, check = parses(reference::check_qualifier))]
     qualifier: Option<String>,
     /// The same as `code_sha256`.
     #[tf(computed, deprecated = "Use code_sha256.")]
@@ -62,22 +62,30 @@ impl DataSource for FunctionData {
     async fn read(&mut self, cx: &Context) -> Result {
         let named = FunctionRef::parse(&self.function_name);
         let cx = &cx.in_region(named.region.unwrap_or(cx.region()));
-        // Tags and reserved concurrency belong to the function as a whole.
-        let whole = read::get(named.unqualified, cx).await?;
-        let qualifier = match self.qualifier.as_deref().or(named.qualifier) {
-            Some(given) => given.to_owned(),
-            None => versions::newest(whole.arn(), cx).await?,
+        let (mut function, mut qualifier) = (self.function_name.clone(), self.qualifier.clone());
+        reference::split_qualifier(&mut function, &mut qualifier);
+        // Tags and reserved concurrency belong to the function as a whole, which a policy need not cover.
+        let whole = read::get(named.unqualified, cx).await.permitted()?;
+        let qualifier = match qualifier {
+            Some(given) => given,
+            None => versions::newest(&function, cx).await?,
         };
-        let version = read::get(&format!("{}:{qualifier}", whole.arn()), cx).await?;
+        let version = read::get(&format!("{function}:{qualifier}"), cx).await?;
         let function = &mut self.function;
-        function.absorb(&version, cx)?;
+        function.take_in(&version);
+        function.warn_of_withheld(&version, cx);
+        function.take_in_shared(whole.as_ref().unwrap_or(&version));
         function.version = version.configuration.version.unwrap_or_default();
         function.qualified_arn = format!("{}:{qualifier}", function.arn);
         function.qualified_invoke_arn = invoke_arn(&function.qualified_arn);
         function.response_streaming_invoke_arn = streaming_invoke_arn(&function.qualified_arn);
-        function.reserved_concurrent_executions = whole.reserved_concurrency();
-        function.code_signing_config_arn =
-            Some(function.signing_config(cx).await?.unwrap_or_default());
+
+        function.code_signing_config_arn = Some(
+            function
+                .signing_config(&Default::default(), cx)
+                .await?
+                .unwrap_or_default(),
+        );
         for text in [
             &mut function.handler,
             &mut function.runtime,
@@ -88,7 +96,7 @@ impl DataSource for FunctionData {
             text.get_or_insert_default();
         }
         self.source_code_hash = function.code_sha256.clone();
-        self.tags = whole.tags()?;
+        self.tags = function.tags_all.clone();
         self.id = self.function_name.clone();
         Ok(())
     }

@@ -5,28 +5,36 @@ use engine::deferred::{self, Deferrable, Remote};
 use engine::log;
 use jiff::Timestamp;
 
-use super::{Function, read, rollout, schedule};
+use super::attachments::{self, Attachments};
+use super::{Function, read, schedule};
 use crate::services::cloudfront::usage;
+use crate::services::lambda::policy::FunctionPolicy;
 use crate::services::lambda::reference::FunctionRef;
 use crate::services::lambda::{EDGE_REGION, edge_role, tags};
 use crate::services::prelude::*;
 use crate::services::tagging;
 
 /// What went with a deleted function, in words.
-struct Attachments(Vec<String>);
+struct Lost(Vec<String>);
+
+/// Set by the plan of a create, whose private state the delete of a replacement gets.
+pub const REPLACED: Note<()> = Note::new("replaced");
 
 impl Function {
     pub(super) async fn delete_or_defer(&self, cx: &Context) -> Result {
         self.replace_security_groups(cx).await?;
-        let attachments = self.attachments(cx).await;
+        let lost = match cx.note(REPLACED) {
+            Some(()) => cx.optional(self.attachments(cx)).await,
+            None => Lost(Vec::new()),
+        };
         deferred::delete::<Self>(&self.arn, cx).await?;
-        cx.remember(&self.attachments_key(), attachments).await;
+        cx.remember(&self.attachments_key(), lost).await;
         Ok(())
     }
 
     /// A resource that names the function only by its name sees no change when the function is replaced.
     pub(super) async fn warn_of_lost_attachments(&self, cx: &Context) {
-        let lost = cx.recall::<Attachments>(&self.attachments_key()).await;
+        let lost = cx.recall::<Lost>(&self.attachments_key()).await;
         if let Some(lost) = lost.filter(|lost| !lost.0.is_empty()) {
             cx.warn(
                 format!("Replacing {} also deleted what was attached to it", self.name()),
@@ -76,30 +84,26 @@ impl Function {
             _ => return Ok(()),
         }
         let written = moved.send_settings(&[Self::VPC_CONFIG.name], cx).await?;
-        rollout::settled(&self.arn, &written, cx).await.map(drop)
+        moved.settled(&written, cx).await.map(drop)
     }
 
     /// As far as they can be read: they are only for a warning.
-    async fn attachments(&self, cx: &Context) -> Attachments {
-        let lambda = cx.lambda();
-        let (policy, aliases) = tokio::join!(
-            cx.call(|| lambda.get_policy().function_name(&self.arn).send()),
-            cx.call(|| lambda.list_aliases().function_name(&self.arn).send()),
-        );
-        let policy = policy
-            .ok()
-            .and_then(|reply| serde_json::from_str(&reply.policy?).ok());
-        let policy: serde_json::Value = policy.unwrap_or_default();
-        let statements = policy["Statement"].as_array().into_iter().flatten();
-        let grants = statements.map(|statement| format!("the permission {}", statement["Sid"]));
-        let aliases = aliases
-            .ok()
-            .and_then(|reply| reply.aliases)
+    async fn attachments(&self, cx: &Context) -> Lost {
+        let policy = FunctionPolicy {
+            function: &self.arn,
+            qualifier: None,
+        };
+        let statements = policy.statements(cx).await.unwrap_or_default();
+        let grants = statements
+            .iter()
+            .map(|each| format!("the permission {:?}", each.id()));
+        let aliases = attachments::aliases(&self.arn, cx)
+            .await
             .unwrap_or_default();
         let aliases = aliases
             .iter()
-            .map(|alias| format!("the alias {:?}", alias.name().unwrap_or_default()));
-        Attachments(grants.chain(aliases).collect())
+            .map(|each| format!("the alias {:?}", each.name().unwrap_or_default()));
+        Lost(grants.chain(aliases).collect())
     }
 
     fn attachments_key(&self) -> String {
@@ -121,8 +125,15 @@ impl Deferrable for Function {
     }
 
     async fn fit(&self, marked: &Remote, cx: &Context) -> Result<Fit> {
-        let misfit = self.misfit(&read::get(&marked.arn, cx).await?);
-        Ok(misfit.map_or(Fit::Same, Fit::Impossible))
+        self.fit_into(&marked.arn, cx).await
+    }
+
+    async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
+        let cx = &cx.in_region(EDGE_REGION);
+        let mut users = BTreeSet::from_iter(usage::users(vec![remote.arn.clone()], cx).await?);
+        let of_urls = attachments::origin_users(&remote.arn, cx).await;
+        users.extend(of_urls.permitted()?.unwrap_or_default());
+        Ok(Vec::from_iter(users))
     }
 
     async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
@@ -156,7 +167,7 @@ impl Deferrable for Function {
     async fn look(arn: &str, cx: &Context) -> Result<Remote> {
         let live = read::get(arn, cx).await?;
         Ok(Remote {
-            tags: live.tags().ok(),
+            tags: live.tags(),
             ..remote(live.arn())
         })
     }
@@ -178,11 +189,20 @@ impl Deferrable for Function {
     }
 
     async fn deferred(remote: &Remote, at: Timestamp, cx: &Context) -> Option<String> {
-        let role = cx.session.settings.cleanup_role_arn.as_ref()?;
-        Some(match schedule::create(&remote.arn, role, at, cx).await {
-            Ok(sentence) => sentence,
-            Err(error) => format!("\n\nIts cleanup could not be scheduled. {error}"),
-        })
+        let mut sentences = Vec::new();
+        if let Some(role) = &cx.session.settings.cleanup_role_arn {
+            let scheduled = schedule::create(&remote.arn, role, at, cx).await;
+            sentences.push(scheduled.unwrap_or_else(|error| {
+                format!("\n\nIts cleanup could not be scheduled. {error}")
+            }));
+        }
+        let close = async { Attachments::of(&remote.arn, cx).await?.close(cx).await };
+        if let Err(error) = close.await {
+            sentences.push(format!(
+                "\n\nAny URL or public permission that it has may still be open. {error}"
+            ));
+        }
+        Some(sentences.concat())
     }
 
     async fn released(remote: &Remote, cx: &Context) {

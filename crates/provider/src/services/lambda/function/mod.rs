@@ -1,13 +1,16 @@
 //! `aws_lambda_function`.
 
+mod attachments;
 mod blocks;
 mod data;
 mod deferral;
 mod plan;
 mod read;
+mod revival;
 mod rollout;
 mod schedule;
 mod schema;
+mod unserved;
 mod versions;
 mod write;
 
@@ -33,6 +36,7 @@ impl Resource for Function {
 
     fn check(config: &View<Self>, report: &Report) {
         plan::check(config, report);
+        unserved::remember_written(config);
     }
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
@@ -45,7 +49,9 @@ impl Resource for Function {
     }
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        self.create_or_revive(cx).await
+        self.create_or_revive(cx).await?;
+        self.warn_of_lost_attachments(cx).await;
+        Ok(Written::Shown)
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
@@ -53,11 +59,11 @@ impl Resource for Function {
     }
 
     async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        let written = self.apply_changes(prior, cx).await?;
+        self.apply_changes(prior, cx).await?;
         if prior.code_signing_config_arn != self.code_signing_config_arn {
             engine::deferred::finish(cx).await;
         }
-        Ok(written)
+        Ok(Written::Shown)
     }
 
     async fn retag(&self, change: &TagChange, cx: &Context) -> Result {

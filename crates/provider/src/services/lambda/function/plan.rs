@@ -1,8 +1,9 @@
 //! What a change to a function entails, and the mistakes that a plan can catch.
 
-use super::blocks::Environment;
+use super::blocks::{DeadLetterConfig, Environment, VpcConfig};
+use super::deferral::REPLACED;
 use super::schema::{CODE, SETTINGS, touches};
-use super::{DEPLOYED, Function, UNPUBLISHED};
+use super::{DEPLOYED, Function, UNPUBLISHED, unserved};
 use crate::services::lambda::package;
 use crate::services::prelude::*;
 
@@ -64,19 +65,32 @@ pub async fn adjust(plan: &mut FunctionPlan<'_, '_>, cx: &Context) -> Result {
     if plan.changed(Function::ENVIRONMENT) {
         check_environment(&plan.planned(), cx);
     }
+    if plan.changed(Function::VPC_CONFIG) || plan.prior().is_none() {
+        drop_empty_vpc(plan);
+    }
+    if plan.changed(Function::DEAD_LETTER_CONFIG) || plan.prior().is_none() {
+        check_dead_letters(&plan.config(), cx);
+    }
     let Some(prior) = plan.prior() else {
+        cx.set_note(REPLACED, Some(()));
         return check_code(&plan.planned()).await;
     };
     plan_replacement(plan, &prior);
-    let changes = plan.changes();
+
+    let mut changes = plan.changes();
     let deploys = touches(&changes, CODE);
     if deploys {
         check_code(&plan.planned()).await?;
     } else if !plan.is_replacement() {
         warn_of_undeployed_code(&plan.config(), &prior, cx).await;
     }
+    let owed = unserved::owed(&plan.config(), &prior, cx);
+    if !owed.is_empty() {
+        plan.unknown(Function::LAST_MODIFIED);
+        changes.extend(owed);
+    }
     // A resumed update sends the code again if AWS has meanwhile failed it.
-    if deploys || plan.is_resuming() {
+    if touches(&changes, CODE) || plan.is_resuming() {
         plan.unknown(Function::CODE_SHA256);
         plan.unknown(Function::SOURCE_CODE_SIZE);
         plan.unknown(Function::SIGNING_JOB_ARN);
@@ -91,7 +105,7 @@ pub async fn adjust(plan: &mut FunctionPlan<'_, '_>, cx: &Context) -> Result {
 }
 
 /// Whether these changes call for a version, if the function publishes at all.
-pub fn is_new_version(changes: &[&str], cx: &Context) -> bool {
+fn is_new_version(changes: &[&str], cx: &Context) -> bool {
     let switches = [Function::PUBLISH.name, Function::PUBLISH_TO.name];
     cx.note(UNPUBLISHED).is_some()
         || [CODE, SETTINGS, &switches]
@@ -118,6 +132,28 @@ fn plan_replacement(plan: &mut FunctionPlan, prior: &Function) {
     };
     if !stays {
         plan.replace(Function::DURABLE_CONFIG);
+    }
+}
+
+/// State holds no block for a function that is in no VPC. A plan cannot take back one that it has promised.
+fn drop_empty_vpc(plan: &mut FunctionPlan) {
+    let Some(vpc) = plan.config().get(Function::VPC_CONFIG).block() else {
+        return;
+    };
+    let lists = [VpcConfig::SUBNET_IDS, VpcConfig::SECURITY_GROUP_IDS].map(|each| vpc.get(each));
+    if lists.iter().all(View::is_unset) {
+        plan.set(Function::VPC_CONFIG, None);
+    } else if !lists.iter().any(View::is_set) {
+        plan.withhold(Function::VPC_CONFIG);
+    }
+}
+
+fn check_dead_letters(config: &View<Function>, cx: &Context) {
+    let block = config.get(Function::DEAD_LETTER_CONFIG).block();
+    let target = block.map(|block| block.get(DeadLetterConfig::TARGET_ARN));
+    if let Some(target) = target.filter(View::is_unset) {
+        let detail = "Set target_arn to a queue or a topic, or remove the block.";
+        cx.report(target.error("dead_letter_config has no target", detail));
     }
 }
 
@@ -188,7 +224,7 @@ async fn check_code(planned: &View<'_, Function>) -> Result {
     }
 }
 
-/// Teams rely on neither of these being deployed, so they only warn.
+/// Teams rely on none of these being deployed, so they only warn.
 async fn warn_of_undeployed_code(config: &View<'_, Function>, prior: &Function, cx: &Context) {
     if !config.get(Function::CODE_SHA256).is_unset() {
         return;
@@ -211,6 +247,11 @@ async fn warn_of_undeployed_code(config: &View<'_, Function>, prior: &Function, 
                  zip's filebase64sha256.",
             ));
         }
+    } else if prior.filename.is_none() && prior.s3_object_version.is_none() {
+        let place = prior.s3_bucket.as_ref().zip(prior.s3_key.as_ref());
+        let is_ours = cx.note(DEPLOYED).as_ref() == Some(&prior.code_sha256);
+        let size = is_ours.then_some(prior.source_code_size);
+        package::warn_of_newer_object(place, &prior.last_modified, size, cx).await;
     } else if let (Some(filename), Some(deployed)) = (&prior.filename, cx.note(DEPLOYED))
         && package::sha256(filename)
             .await

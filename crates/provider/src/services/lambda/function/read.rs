@@ -2,11 +2,13 @@
 
 use aws_sdk_lambda::operation::get_function::GetFunctionOutput;
 use aws_sdk_lambda::types as aws;
+use aws_sdk_lambda::types::{LastUpdateStatus, State};
 
-use super::blocks::*;
+use super::blocks::ImageConfig;
 use super::schema::UNRESERVED;
-use super::{DEPLOYED, Function, versions};
-use crate::services::lambda::package;
+use super::versions::{self, Survey};
+use super::{DEPLOYED, Function};
+use crate::services::lambda::listed;
 use crate::services::lambda::reference::{FunctionRef, invoke_arn, streaming_invoke_arn};
 use crate::services::prelude::*;
 
@@ -19,27 +21,27 @@ pub struct Live {
 /// `function` may carry a qualifier.
 pub async fn get(function: &str, cx: &Context) -> Result<Live> {
     let cx = cx.in_region(FunctionRef::parse(function).region.unwrap_or(cx.region()));
-    let mut reply = cx
-        .call(|| cx.lambda().get_function().function_name(function).send())
-        .await?;
-    let configuration = reply
-        .configuration
-        .take()
-        .ok_or_else(|| Error::incomplete("the function's configuration"))?;
+    let request = cx.lambda().get_function().function_name(function);
+    let mut reply = cx.call(|| request.clone().send()).await?;
+    let configuration = reply.configuration.take();
     Ok(Live {
-        configuration,
+        configuration: configuration.ok_or_else(|| Error::incomplete("the function"))?,
         reply,
     })
 }
 
 /// The region's functions, without their versions.
 pub async fn all(cx: &Context) -> Result<Vec<aws::FunctionConfiguration>> {
-    let page = |marker| async move {
-        let request = cx.lambda().list_functions().set_marker(marker);
-        let reply = cx.call(|| request.clone().send()).await?;
-        Ok((reply.functions.unwrap_or_default(), reply.next_marker))
-    };
-    cx.pages(page).await
+    listed!(cx, cx.lambda().list_functions(), functions)
+}
+
+impl From<aws::FunctionConfiguration> for Live {
+    fn from(configuration: aws::FunctionConfiguration) -> Self {
+        Self {
+            configuration,
+            reply: GetFunctionOutput::builder().build(),
+        }
+    }
 }
 
 impl Live {
@@ -47,116 +49,128 @@ impl Live {
         FunctionRef::parse(self.configuration.function_arn().unwrap_or_default()).unqualified
     }
 
-    /// A refusal to show them must not pass for having none.
-    pub fn tags(&self) -> Result<Tags> {
-        match self.reply.tags_error() {
-            Some(refusal) => Err(Error::new(
-                "Cannot read the function's tags",
-                format!(
-                    "AWS withheld them ({}). Allow lambda:ListTags for the provider's credentials.",
-                    refusal.error_code()
-                ),
-            )),
-            None => Ok(Tags::from_aws(self.reply.tags())),
-        }
+    pub fn sha256(&self) -> &str {
+        self.configuration.code_sha256().unwrap_or_default()
     }
 
-    pub fn reserved_concurrency(&self) -> i32 {
-        let reserved = self
-            .reply
-            .concurrency()
-            .and_then(|all| all.reserved_concurrent_executions());
-        reserved.unwrap_or(UNRESERVED)
+    /// `None` where AWS withholds them, which must not pass for having none.
+    pub fn tags(&self) -> Option<Tags> {
+        (self.reply.tags_error().is_none()).then(|| Tags::from_aws(self.reply.tags()))
+    }
+
+    /// The change that is under way, in words.
+    pub fn activity(&self) -> Option<String> {
+        let config = &self.configuration;
+        let state = match (config.state(), config.last_update_status()) {
+            (Some(State::Pending), _) => "Pending",
+            (_, Some(LastUpdateStatus::InProgress)) => "InProgress",
+            _ => return None,
+        };
+        let reason = config.state_reason().or(config.last_update_status_reason());
+        Some(format!("{state} ({})", reason.unwrap_or("no reason given")))
+    }
+
+    pub fn failure(&self) -> Option<Error> {
+        let config = &self.configuration;
+        let explain = |summary: &str, code: Option<&str>, reason: Option<&str>| {
+            let (code, reason) = (
+                code.unwrap_or("Failed"),
+                reason.unwrap_or("no reason given"),
+            );
+            Error::new(summary, format!("{code}: {reason}"))
+        };
+        let error = if config.state() == Some(&State::Failed) {
+            let code = config.state_reason_code().map(AsRef::as_ref);
+            explain("The function failed to start", code, config.state_reason())
+        } else if config.last_update_status() == Some(&LastUpdateStatus::Failed) {
+            let code = config.last_update_status_reason_code().map(AsRef::as_ref);
+            let reason = config.last_update_status_reason();
+            explain("AWS failed the update", code, reason)
+                .advise("Invocations still run the earlier code and settings.")
+        } else {
+            return None;
+        };
+        Some(error.advise("Correct the cause, then apply again."))
     }
 }
 
 impl Function {
     pub(super) async fn refresh(&mut self, cx: &Context) -> Result {
-        let live = get(self.name(), cx).await?;
-        self.absorb(&live, cx)?;
+        let (before, live) = (self.clone(), get(self.name(), cx).await?);
+        self.take_in(&live);
+        self.warn_of_withheld(&live, cx);
+        let is_unchanged = versions::is_unchanged(&live, cx);
+        let survey = Survey::if_worthwhile(&self.version, cx).await?;
         let (version, signing) = tokio::join!(
-            versions::newest_known(&live, &self.version, cx),
-            self.signing_config(cx)
+            versions::newest_known(&live, &self.version, &survey, cx),
+            self.signing_config(&survey, cx)
         );
         self.set_version(version?);
         self.code_signing_config_arn = signing?;
         // State from another provider: if the local zip is the deployed one, a later change to it can be told.
-        if let (None, Some(filename), "") = (
-            cx.note(DEPLOYED),
-            &self.filename,
-            self.source_code_hash.as_str(),
-        ) {
-            let local = package::sha256(filename).await.ok();
+        if cx.note(DEPLOYED).is_none() && self.source_code_hash.is_empty() {
+            let local = self.local_sha256().await.ok().flatten();
             cx.set_note(DEPLOYED, local.filter(|local| *local == self.code_sha256));
         }
-        Ok(())
+        // After an import there is nothing to compare with.
+        match is_unchanged || before.code_sha256.is_empty() {
+            true => Ok(()),
+            false => self.notice_unserved(&before, &live, cx).await,
+        }
     }
 
-    pub(super) fn absorb(&mut self, live: &Live, cx: &Context) -> Result {
+    /// What AWS withholds stays as it is. An error would block the very apply that replaces a lost key.
+    pub(super) fn take_in(&mut self, live: &Live) {
         let (config, code) = (&live.configuration, live.reply.code());
-        let environment = match config.environment().and_then(|held| held.error()) {
-            None => unless_void(config.environment(), Environment::is_void),
-            // An error would block the very apply that replaces a lost key.
-            Some(refusal) => {
-                cx.warn(
-                    format!("Cannot read the environment of {}", self.name()),
-                    format!(
-                        "AWS withheld it ({}), so changes made to it elsewhere do not show. Check that \
-                         its KMS key is enabled, and that the provider's credentials have kms:Decrypt.",
-                        refusal.error_code().unwrap_or_default()
-                    ),
-                );
-                self.environment.clone()
-            }
-        };
-        let text = |text: Option<&str>| text.unwrap_or_default().to_owned();
-        let image_config = config
-            .image_config_response()
-            .and_then(|response| response.image_config());
-        *self = Self {
-            function_name: text(config.function_name()),
-            description: text(config.description()),
-            role: text(config.role()),
-            package_type: config
-                .package_type()
-                .map_or("Zip", aws::PackageType::as_str)
-                .to_owned(),
-            image_uri: FromAws::from_aws(code.and_then(|code| code.image_uri())),
-            code_sha256: text(config.code_sha256()),
-            source_kms_key_arn: FromAws::from_aws(code.and_then(|code| code.source_kms_key_arn())),
-            architectures: FromAws::from_aws(config.architectures.as_ref()),
-            runtime: FromAws::from_aws(config.runtime()),
-            handler: FromAws::from_aws(config.handler()),
-            layers: config
-                .layers()
-                .iter()
-                .map(|layer| text(layer.arn()))
-                .collect(),
-            memory_size: config.memory_size().unwrap_or_default(),
-            timeout: config.timeout().unwrap_or_default(),
-            kms_key_arn: FromAws::from_aws(config.kms_key_arn()),
-            reserved_concurrent_executions: live.reserved_concurrency(),
-            capacity_provider_config: FromAws::from_aws(config.capacity_provider_config()),
-            dead_letter_config: unless_void(config.dead_letter_config(), DeadLetterConfig::is_void),
-            durable_config: FromAws::from_aws(config.durable_config()),
-            environment,
-            ephemeral_storage: FromAws::from_aws(config.ephemeral_storage()),
-            file_system_config: FromAws::from_aws(config.file_system_configs().first()),
-            image_config: unless_void(image_config, ImageConfig::is_void),
-            logging_config: FromAws::from_aws(config.logging_config()),
-            snap_start: unless_void(config.snap_start(), SnapStart::is_void),
-            tenancy_config: FromAws::from_aws(config.tenancy_config()),
-            tracing_config: FromAws::from_aws(config.tracing_config()),
-            vpc_config: unless_void(config.vpc_config(), VpcConfig::is_void),
-            tags_all: live.tags()?,
-            last_modified: text(config.last_modified()),
-            source_code_size: config.code_size(),
-            signing_job_arn: text(config.signing_job_arn()),
-            signing_profile_version_arn: text(config.signing_profile_version_arn()),
-            ..self.clone()
-        };
+        let environment = self.environment.take();
+        self.absorb(config);
+        if config
+            .environment()
+            .is_some_and(|held| held.error.is_some())
+        {
+            self.environment = environment;
+        }
+        if self.package_type.is_empty() {
+            self.package_type = aws::PackageType::Zip.to_string();
+        }
+        let image = (config.image_config_response()).and_then(|held| held.image_config());
+        self.image_config = Option::from_aws(image).filter(|block| !ImageConfig::is_void(block));
+        self.layers = Vec::from_iter(config.layers().iter().filter_map(|each| each.arn.clone()));
+        self.image_uri = code.and_then(|code| code.image_uri.clone());
+        self.source_kms_key_arn = code.and_then(|code| code.source_kms_key_arn.clone());
+        self.take_in_shared(live);
         self.set_arn(live.arn());
-        Ok(())
+    }
+
+    /// What all versions share.
+    pub(super) fn take_in_shared(&mut self, live: &Live) {
+        let reserved =
+            (live.reply.concurrency()).and_then(|all| all.reserved_concurrent_executions);
+        self.reserved_concurrent_executions = reserved.unwrap_or(UNRESERVED);
+        if let Some(tags) = live.tags() {
+            self.tags_all = tags;
+        }
+    }
+
+    pub(super) fn warn_of_withheld(&self, live: &Live, cx: &Context) {
+        let warn = |what: &str, code: &str, advice: &str| {
+            cx.warn(
+                format!("Cannot read the {what} of {}", self.name()),
+                format!("AWS refused ({code}), so changes made elsewhere do not show. {advice}"),
+            );
+        };
+        if let Some(refusal) = (live.configuration.environment()).and_then(|held| held.error()) {
+            let advice = "Check that its KMS key is enabled, and that the provider's credentials have kms:Decrypt.";
+            warn(
+                "environment",
+                refusal.error_code().unwrap_or_default(),
+                advice,
+            );
+        }
+        if let Some(refusal) = live.reply.tags_error() {
+            let advice = "Allow lambda:ListTags for the provider's credentials.";
+            warn("tags", refusal.error_code(), advice);
+        }
     }
 
     pub(super) fn set_arn(&mut self, arn: &str) {
@@ -174,44 +188,24 @@ impl Function {
         self.version = version;
     }
 
-    /// Most accounts have no code signing config at all, which one shared call can tell.
-    pub(super) async fn signing_config(&self, cx: &Context) -> Result<Option<String>> {
-        if !self.is_zip() {
-            return Ok(None);
-        }
+    pub(super) async fn signing_config(
+        &self,
+        survey: &Survey,
+        cx: &Context,
+    ) -> Result<Option<String>> {
         let is_expected = self.code_signing_config_arn.is_some();
-        let list = async {
-            let listed = cx
-                .call(|| cx.lambda().list_code_signing_configs().max_items(1).send())
-                .await;
-            Ok(listed.is_ok_and(|reply| reply.code_signing_configs().is_empty()))
-        };
-        if !is_expected
-            && *cx
-                .recent(&format!("no code signing in {}", cx.region()), list)
-                .await?
-        {
+        if !self.is_zip() || (survey.has_no_signing && !is_expected) {
             return Ok(None);
         }
-        let request = cx
-            .lambda()
-            .get_function_code_signing_config()
-            .function_name(self.name());
-        match cx.call(|| request.clone().send()).await.found() {
-            Ok(reply) => Ok(reply
-                .map(|reply| reply.code_signing_config_arn)
-                .filter(|arn| !arn.is_empty())),
-            // Regions that have no code signing deny the call.
-            Err(error)
-                if !is_expected && (error.is_denied() || error.is("UnknownOperationException")) =>
-            {
-                Ok(None)
-            }
-            Err(error) => Err(error),
-        }
+        let request = cx.lambda().get_function_code_signing_config();
+        let request = request.function_name(self.name());
+        // Regions that have no code signing deny the call.
+        let is_absent = |error: &Error| error.is_denied() || error.is("UnknownOperationException");
+        let reply = match cx.call(|| request.clone().send()).await.found() {
+            Err(error) if !is_expected && is_absent(&error) => None,
+            reply => reply?,
+        };
+        let arn = reply.map(|reply| reply.code_signing_config_arn);
+        Ok(arn.filter(|arn| !arn.is_empty()))
     }
-}
-
-fn unless_void<A, B: FromAws<A>>(aws: Option<&A>, is_void: fn(&B) -> bool) -> Option<B> {
-    Option::from_aws(aws).filter(|block| !is_void(block))
 }

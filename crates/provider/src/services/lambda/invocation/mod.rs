@@ -10,6 +10,7 @@ use aws_smithy_types::Blob;
 use engine::spelling;
 use md5::{Digest, Md5};
 
+use super::reference::{FunctionRef, LATEST};
 use crate::services::prelude::*;
 
 fn request(
@@ -18,12 +19,11 @@ fn request(
     payload: &str,
     cx: &Context,
 ) -> InvokeFluentBuilder {
+    // The default must not contradict a qualifier at the end of the name.
+    let has_own = FunctionRef::parse(function).qualifier.is_some();
+    let qualifier = qualifier.filter(|given| !(given.is_empty() || (has_own && *given == LATEST)));
     (cx.lambda().invoke().function_name(function))
-        .set_qualifier(
-            qualifier
-                .filter(|given| !given.is_empty())
-                .map(str::to_owned),
-        )
+        .set_qualifier(qualifier.map(str::to_owned))
         .payload(Blob::new(spelling::without_bom(payload)))
 }
 

@@ -68,7 +68,7 @@ impl DataSource for LayerLookup {
         self.published = super::get(layer, version, cx).await?.into();
         self.version = Some(version);
         self.layer_name = super::spelling(&self.published.layer_arn);
-        self.source_code_hash = self.published.code_sha256.clone();
+        self.source_code_hash = self.published.content.code_sha256.clone();
         self.layer_version_arn = self.published.arn.clone();
         self.id = self.published.arn.clone();
         Ok(())

@@ -8,7 +8,8 @@ use crate::services::prelude::*;
 /// Lets an account, an organization or anyone use a version of a layer.
 ///
 /// Import it as `layer,version,statement_id`. Without the last part it is the policy's first statement.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::AddLayerVersionPermission)]
 pub struct LayerPermission {
     /// The layer's name or ARN.
     #[tf(required, replace, spelling = super::spelling)]
@@ -46,13 +47,7 @@ impl Resource for LayerPermission {
     const SPEC: Spec = Spec::legacy("aws_lambda_layer_version_permission").regional();
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = (cx.lambda().add_layer_version_permission())
-            .layer_name(&self.layer_name)
-            .version_number(self.version_number)
-            .statement_id(&self.statement_id)
-            .action(&self.action)
-            .principal(&self.principal)
-            .set_organization_id(self.organization_id.clone());
+        let request = self.fill(cx.lambda().add_layer_version_permission())?;
         let _writing = cx.lock(&self.label(cx)).await?;
         let was_free = self.clone().read(cx).await.found()?.is_none();
         let recover = || async {

@@ -4,14 +4,16 @@ use aws_sdk_lambda::operation::get_layer_version::GetLayerVersionOutput;
 use aws_sdk_lambda::operation::publish_layer_version::PublishLayerVersionOutput;
 use aws_sdk_lambda::types as aws;
 
-use crate::services::lambda::package;
+use crate::services::lambda::listed;
+use crate::services::lambda::package::{self, Package};
 use crate::services::prelude::*;
-use crate::wire::unless_empty;
 
 /// A version of a layer: code that functions share. A version never changes, so each change publishes another.
 ///
 /// Import it by the version's ARN.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::PublishLayerVersion)]
+#[wire(content = aws::LayerVersionContentInput)]
 pub struct LayerVersion {
     /// The layer's name or ARN.
     #[tf(required, replace, spelling = super::spelling)]
@@ -23,18 +25,23 @@ pub struct LayerVersion {
         replace,
         conflicts(s3_bucket, s3_key, s3_object_version)
     )]
+    #[wire(skip)]
     filename: Option<String>,
     /// The bucket that holds the zip.
     #[tf(optional, nullable, replace, requires(s3_key))]
+    #[wire(only(content))]
     s3_bucket: Option<String>,
     /// The zip's key in that bucket.
     #[tf(optional, nullable, replace, requires(s3_bucket))]
+    #[wire(only(content))]
     s3_key: Option<String>,
     /// The version of that object.
     #[tf(optional, nullable, replace)]
+    #[wire(only(content))]
     s3_object_version: Option<String>,
     /// Any text that changes with the zip, usually its `filebase64sha256`.
     #[tf(optional, computed, replace)]
+    #[wire(skip)]
     source_code_hash: String,
     /// Leaves the version in AWS when the resource is destroyed or replaced.
     #[tf(optional, default = false, local)]
@@ -50,7 +57,8 @@ pub struct LayerVersion {
 }
 
 /// What AWS tells of a version.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::PublishLayerVersion, read = aws_sdk_lambda::GetLayerVersion)]
 pub struct Published {
     /// What the version is for.
     #[tf(optional, replace)]
@@ -66,19 +74,29 @@ pub struct Published {
     compatible_architectures: BTreeSet<String>,
     /// The version's ARN.
     #[tf(computed)]
+    #[wire(name = layer_version_arn)]
     pub arn: String,
     /// The layer's ARN, without a version.
     #[tf(computed)]
     pub layer_arn: String,
+    /// When it was published.
+    #[tf(computed)]
+    created_date: String,
+    #[tf(flatten)]
+    #[wire(skip)]
+    pub content: Content,
+}
+
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(read = aws::LayerVersionContentOutput)]
+pub struct Content {
     /// The zip's SHA-256, in base64.
     #[tf(computed)]
     pub code_sha256: String,
     /// The zip's size in bytes.
     #[tf(computed)]
+    #[wire(name = code_size)]
     source_code_size: i64,
-    /// When it was published.
-    #[tf(computed)]
-    created_date: String,
     /// The job that signed it.
     #[tf(computed)]
     signing_job_arn: String,
@@ -97,21 +115,34 @@ impl Resource for LayerVersion {
         .identity(&["layer_name", "version"]);
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        let has_no_hash = plan.config().get(Self::SOURCE_CODE_HASH).is_unset();
+        let staying = plan.prior().filter(|_| !plan.is_replacement());
+        if let Some(prior) = staying
+            .as_ref()
+            .filter(|it| has_no_hash && it.s3_object_version.is_none())
+        {
+            let (place, shown) = (
+                prior.s3_bucket.as_ref().zip(prior.s3_key.as_ref()),
+                &prior.published,
+            );
+            let size = Some(shown.content.source_code_size);
+            package::warn_of_newer_object(place, &shown.created_date, size, cx).await;
+        }
         let Some(Some(filename)) = plan
             .known(Self::FILENAME)
             .filter(|name| name.as_deref() != Some(""))
         else {
             return Ok(());
         };
-        let Some(prior) = plan.prior().filter(|_| !plan.is_replacement()) else {
+        let Some(prior) = staying else {
             return package::check_if_built(&filename)
                 .await
                 .map_err(|error| error.at(Self::FILENAME));
         };
-        if plan.config().get(Self::SOURCE_CODE_HASH).is_unset()
+        if has_no_hash
             && package::sha256(&filename)
                 .await
-                .is_ok_and(|local| local != prior.published.code_sha256)
+                .is_ok_and(|local| local != prior.published.content.code_sha256)
         {
             cx.report(plan.config().get(Self::FILENAME).warning(
                 format!("The zip of the layer {} has changed, and will not be published", prior.layer_name),
@@ -124,37 +155,20 @@ impl Resource for LayerVersion {
     async fn create(&mut self, cx: &Context) -> Result<Written> {
         // One at a time, so that a version that appears after a lost reply is not a sibling's.
         let name = super::spelling(&self.layer_name);
-        let _publishing = cx.lock(&format!("layer {name} in {}", cx.region())).await?;
-        let package = match (&self.filename, &self.s3_bucket) {
-            (Some(filename), _) => Some(
-                package::load(filename)
-                    .await
-                    .map_err(|error| error.at(Self::FILENAME))?,
-            ),
-            (None, Some(_)) => None,
-            (None, None) => {
-                return Err(Error::new(
-                    "The layer has no code",
-                    "Set filename, or s3_bucket and s3_key.",
-                ));
-            }
-        };
-        let content = aws::LayerVersionContentInput::builder()
-            .set_zip_file(package.as_ref().map(|package| package.zip.clone()))
-            .set_s3_bucket(self.s3_bucket.clone())
-            .set_s3_key(self.s3_key.clone())
-            .set_s3_object_version(self.s3_object_version.clone());
-        let wanted = &self.published;
-        let request = (cx.lambda().publish_layer_version())
-            .layer_name(&self.layer_name)
-            .content(content.build())
-            .description(&wanted.description)
-            .license_info(&wanted.license_info)
-            .set_compatible_runtimes(unless_empty::to_aws(&wanted.compatible_runtimes)?)
-            .set_compatible_architectures(unless_empty::to_aws(&wanted.compatible_architectures)?);
-        let before = super::newest(&self.layer_name, None, None, cx)
-            .await
-            .permitted()?;
+        let _publishing = cx.lock_regional(&format!("layer {name}")).await?;
+        if self.filename.is_none() && self.s3_bucket.is_none() {
+            return Err(Error::new(
+                "The layer has no code",
+                "Set filename, or s3_bucket and s3_key.",
+            ));
+        }
+        let package = package::load(self.filename.as_deref()).await;
+        let package = package.map_err(|error| error.at(Self::FILENAME))?;
+        let content = aws::LayerVersionContentInput::builder().set_zip_file(Package::zip(&package));
+        let request = cx.lambda().publish_layer_version();
+        let request = self.fill(request.content(self.fill(content)?.build()))?;
+        let before = super::newest(&self.layer_name, None, None, cx);
+        let before = cx.optional(before).await.permitted()?;
         let recover = || async {
             let Some(before) = before else {
                 return Ok(None);
@@ -211,37 +225,18 @@ impl Listable for LayerVersion {
     type Filter = Filter;
 
     async fn list(_filter: Filter, cx: &Context) -> Result<Vec<(String, Self)>> {
-        let layers = |marker| async move {
-            let request = cx.lambda().list_layers().set_marker(marker);
-            let reply = cx.call(|| request.clone().send()).await?;
-            Ok((reply.layers.unwrap_or_default(), reply.next_marker))
-        };
-        let mut listed = Vec::new();
-        for name in cx
-            .pages(layers)
-            .await?
-            .iter()
-            .filter_map(|layer| layer.layer_name())
-        {
-            let versions = |marker| async move {
-                let request = cx
-                    .lambda()
-                    .list_layer_versions()
-                    .layer_name(name)
-                    .set_marker(marker);
-                let reply = cx.call(|| request.clone().send()).await?;
-                Ok((reply.layer_versions.unwrap_or_default(), reply.next_marker))
-            };
-            let numbers = cx
-                .pages(versions)
-                .await?
-                .into_iter()
-                .map(|each| each.version);
-            listed.extend(
-                numbers.map(|number| (format!("{name}:{number}"), Self::numbered(name, number))),
-            );
+        let mut all = Vec::new();
+        for layer in listed!(cx, cx.lambda().list_layers(), layers)? {
+            let name = layer.layer_name().unwrap_or_default();
+            let request = cx.lambda().list_layer_versions().layer_name(name);
+            for each in listed!(cx, request, layer_versions)? {
+                all.push((
+                    format!("{name}:{}", each.version),
+                    Self::numbered(name, each.version),
+                ));
+            }
         }
-        Ok(listed)
+        Ok(all)
     }
 }
 
@@ -279,7 +274,7 @@ impl LayerVersion {
             };
             let is_same_code = sha256
                 .as_ref()
-                .is_none_or(|sha256| *sha256 == held.code_sha256);
+                .is_none_or(|sha256| *sha256 == held.content.code_sha256);
             if is_same_code && held.labels() == self.published.labels() {
                 return Ok(Some(version));
             }
@@ -301,21 +296,9 @@ impl Published {
 
 impl From<GetLayerVersionOutput> for Published {
     fn from(reply: GetLayerVersionOutput) -> Self {
-        let content = reply
-            .content
-            .unwrap_or_else(|| aws::LayerVersionContentOutput::builder().build());
         Self {
-            description: reply.description.unwrap_or_default(),
-            license_info: reply.license_info.unwrap_or_default(),
-            compatible_runtimes: FromAws::from_aws(reply.compatible_runtimes.as_ref()),
-            compatible_architectures: FromAws::from_aws(reply.compatible_architectures.as_ref()),
-            arn: reply.layer_version_arn.unwrap_or_default(),
-            layer_arn: reply.layer_arn.unwrap_or_default(),
-            code_sha256: content.code_sha256.unwrap_or_default(),
-            source_code_size: content.code_size,
-            created_date: reply.created_date.unwrap_or_default(),
-            signing_job_arn: content.signing_job_arn.unwrap_or_default(),
-            signing_profile_version_arn: content.signing_profile_version_arn.unwrap_or_default(),
+            content: Content::from_aws(reply.content()),
+            ..Self::from_aws(Some(&reply))
         }
     }
 }

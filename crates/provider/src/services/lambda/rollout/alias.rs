@@ -126,23 +126,27 @@ impl Resource for Alias {
     async fn read(&mut self, cx: &Context) -> Result {
         let target = self.target();
         let mut shown = target.alias(cx).await?;
-        if let Some(serving) = shown.route.held_back() {
-            let is_configured = shown.route.weights == self.route().weights;
-            match target
-                .visible_capacity(cx)
-                .await?
-                .map(|capacity| capacity.warmth)
-            {
-                Some(Warmth::Failed { .. }) => {
+        let (stored, held_back) = (self.route(), shown.route.held_back());
+        // A move that state has not seen may be a killed apply's.
+        let has_moved = !self.arn.is_empty() && shown.route.versions() != stored.versions();
+        if held_back.is_some() || has_moved {
+            let capacity = target.visible_capacity(cx).await?;
+            let warmth = capacity.map(|capacity| capacity.warmth);
+            if has_moved && warmth == Some(Warmth::Warming) {
+                cx.needs_apply();
+            }
+            match (held_back, warmth) {
+                (None, _) => {}
+                (Some(serving), Some(Warmth::Failed { .. })) => {
                     shown.route = serving;
                     cx.needs_apply();
                 }
-                _ if is_configured => {}
-                Some(Warmth::Warming) => shown.route.weights.clear(),
+                _ if shown.route.weights == stored.weights => {}
+                (_, Some(Warmth::Warming)) => shown.route.weights.clear(),
                 _ if cx.is_resuming() => shown.route.weights.clear(),
                 // The warm-up may have ended between the two calls.
-                Some(Warmth::Ready) => shown = target.alias(cx).await?,
-                None => {}
+                (_, Some(Warmth::Ready)) => shown = target.alias(cx).await?,
+                (_, None) => {}
             }
         }
         self.take_in(shown);
@@ -233,19 +237,13 @@ impl Alias {
         self.arn = arn;
     }
 
-    /// GetFunction takes an alias too, and spares the rate limit that GetAlias shares with all writes.
+    /// A function that this process made has no aliases yet, which spares a call.
     async fn is_known_to_be_free(&self, cx: &Context) -> Result<bool> {
-        let request = cx
-            .lambda()
-            .get_function()
-            .function_name(&self.function_name)
-            .qualifier(&self.name);
-        let seen = cx
-            .call(|| request.clone().send())
-            .await
-            .found()
-            .permitted()?;
-        Ok(matches!(seen, Some(None)))
+        if FunctionRef::parse(&self.function_name).is_new(cx).await {
+            return Ok(true);
+        }
+        let seen = cx.optional_if_absent(self.target().alias(cx)).await;
+        Ok(matches!(seen.found().permitted()?, Some(None)))
     }
 }
 

@@ -40,19 +40,20 @@ impl Target<'_> {
     pub async fn capacity(self, cx: &Context) -> Result<Capacity> {
         let request = cx.lambda().get_provisioned_concurrency_config();
         let request = request
-            .function_name(self.function)
+            .function_name(self.unqualified())
             .qualifier(self.qualifier);
         Ok(cx.call(|| request.clone().send()).await?.into())
     }
 
     /// An alias can be managed without the right to see its provisioned concurrency.
     pub async fn visible_capacity(self, cx: &Context) -> Result<Option<Capacity>> {
-        Ok(self.capacity(cx).await.found().permitted()?.flatten())
+        let capacity = cx.optional(self.capacity(cx)).await;
+        Ok(capacity.found().permitted()?.flatten())
     }
 
     pub async fn request(self, count: i32, cx: &Context) -> Result {
         let request = (cx.lambda().put_provisioned_concurrency_config())
-            .function_name(self.function)
+            .function_name(self.unqualified())
             .qualifier(self.qualifier)
             .provisioned_concurrent_executions(count);
         cx.call(|| request.clone().send()).await.map(drop)
@@ -62,7 +63,7 @@ impl Target<'_> {
     pub async fn release(self, cx: &Context) -> Result {
         let request = cx.lambda().delete_provisioned_concurrency_config();
         let request = request
-            .function_name(self.function)
+            .function_name(self.unqualified())
             .qualifier(self.qualifier);
         cx.call(|| request.clone().send()).await?;
         let what = format!("the provisioned concurrency of {self}");
@@ -85,7 +86,7 @@ impl Target<'_> {
         let request = cx
             .lambda()
             .get_function()
-            .function_name(self.function)
+            .function_name(self.unqualified())
             .qualifier(self.qualifier);
         let reply = cx.call(|| request.clone().send()).await.ok();
         let chosen = reply.and_then(|reply| reply.configuration?.logging_config?.log_group);

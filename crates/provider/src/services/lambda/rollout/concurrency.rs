@@ -30,6 +30,7 @@ const NO_ROOM: [(&str, &str); 4] = [
 ///
 /// Import it as `function,qualifier` or `function:qualifier`.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
+#[tf(canonical = Self::respell)]
 pub struct ProvisionedConcurrency {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
@@ -55,6 +56,19 @@ impl Resource for ProvisionedConcurrency {
         .addressed_by(reference::ADDRESS)
         .timeouts(&[Phase::Create, Phase::Update])
         .minutes(15);
+
+    fn check(config: &View<Self>, report: &Report) {
+        let qualifier = config.get(Self::QUALIFIER);
+        let function = config.get(Self::FUNCTION_NAME).known().unwrap_or_default();
+        if let Some((suffix, given)) = FunctionRef::parse(&function)
+            .qualifier
+            .zip(qualifier.known())
+            && suffix != given
+        {
+            let detail = format!("function_name ends in {suffix}. Name the function alone.");
+            report.add(qualifier.error("Two different qualifiers", detail));
+        }
+    }
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, _cx: &Context) -> Result {
         if plan.changed(Self::QUALIFIER) {
@@ -94,7 +108,9 @@ impl Resource for ProvisionedConcurrency {
                 outcome => break outcome?,
             }
         };
-        if capacity.has_failed() {
+        // A count that state has not seen may be a killed apply's.
+        let is_news = ![0, capacity.requested].contains(&self.provisioned_concurrent_executions);
+        if capacity.has_failed() || (is_news && capacity.warmth == Warmth::Warming) {
             cx.needs_apply();
         }
         self.provisioned_concurrent_executions = capacity.requested;
@@ -194,12 +210,12 @@ impl ProvisionedConcurrency {
         cx: &Context,
     ) -> Result<Watch> {
         let function = FunctionRef::parse(&self.function_name).unqualified;
+        let request = cx.lambda().get_function().function_name(function);
         let reply = cx
-            .call(|| cx.lambda().get_function().function_name(function).send())
-            .await?;
-        let reserved = reply
-            .concurrency
-            .and_then(|limit| limit.reserved_concurrent_executions);
+            .optional(cx.call(|| request.clone().send()))
+            .await
+            .permitted()?;
+        let reserved = reply.and_then(|reply| reply.concurrency?.reserved_concurrent_executions);
         if reserved.is_some_and(|reserved| reserved < self.provisioned_concurrent_executions) {
             return Err(refusal
                 .advise("Raise the function's reserved_concurrent_executions, or ask for fewer."));
@@ -270,6 +286,10 @@ impl ProvisionedConcurrency {
         format!("warm {function}:{qualifier} in {}", cx.region())
     }
 
+    fn respell(&mut self) {
+        reference::split_qualifier(&mut self.function_name, &mut Some(self.qualifier.clone()));
+    }
+
     fn name_itself(&mut self) {
         self.id = format!("{},{}", self.function_name, self.qualifier);
     }
@@ -317,7 +337,7 @@ fn check_qualifier(qualifier: &str) -> Result<(), String> {
                                warm. Set publish = true on the function, and use its version"
                 .to_owned(),
         ),
-        _ => Ok(()),
+        _ => reference::check_qualifier(qualifier),
     }
 }
 

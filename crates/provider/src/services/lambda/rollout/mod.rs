@@ -6,5 +6,5 @@
 pub mod alias;
 mod capacity;
 pub mod concurrency;
-mod route;
+pub mod route;
 mod shift;

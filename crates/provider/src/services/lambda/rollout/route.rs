@@ -1,6 +1,5 @@
 //! Where an alias sends its traffic.
 
-use aws_sdk_lambda::operation::create_alias::CreateAliasOutput;
 use aws_sdk_lambda::operation::get_alias::GetAliasOutput;
 use aws_sdk_lambda::operation::update_alias::UpdateAliasOutput;
 use aws_sdk_lambda::types as aws;
@@ -56,7 +55,7 @@ impl Target<'_> {
         FunctionRef::parse(self.function).lock(cx).await
     }
 
-    fn unqualified(&self) -> &str {
+    pub fn unqualified(&self) -> &str {
         FunctionRef::parse(self.function).unqualified
     }
 }
@@ -122,4 +121,4 @@ macro_rules! shown_by {
     )*};
 }
 
-shown_by!(CreateAliasOutput, GetAliasOutput, UpdateAliasOutput);
+shown_by!(GetAliasOutput, UpdateAliasOutput);

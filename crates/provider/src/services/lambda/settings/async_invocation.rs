@@ -11,14 +11,18 @@ const USUAL_RETRIES: i32 = 2;
 /// How asynchronous invocations are retried, and where their outcomes go.
 ///
 /// Import it as `function` or `function:qualifier`.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
-#[tf(canonical = AsyncInvocation::split_qualifier)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[tf(canonical = AsyncInvocation::respell)]
+#[wire(create = aws_sdk_lambda::PutFunctionEventInvokeConfig)]
+#[wire(read = aws_sdk_lambda::GetFunctionEventInvokeConfig)]
 pub struct AsyncInvocation {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
+    #[wire(not(read))]
     function_name: String,
     /// The version or alias that this is for. Without one it is for `$LATEST`.
-    #[tf(optional, replace)]
+    #[tf(optional, replace, check = parses(reference::check_qualifier))]
+    #[wire(not(read))]
     qualifier: Option<String>,
     /// How long an event may wait before it is given up.
     #[tf(optional, check = range(60..=21_600))]
@@ -53,54 +57,44 @@ pub struct Destination {
     destination: String,
 }
 
-impl Resource for AsyncInvocation {
+impl Setting for AsyncInvocation {
     const SPEC: Spec = Spec::legacy("aws_lambda_function_event_invoke_config")
         .regional()
         .addressed_by(reference::ADDRESS);
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        let request = (cx.lambda().put_function_event_invoke_config())
-            .function_name(&self.function_name)
-            .set_qualifier(self.qualifier.clone())
-            .set_maximum_event_age_in_seconds(self.maximum_event_age_in_seconds)
-            .maximum_retry_attempts(self.maximum_retry_attempts)
-            .set_destination_config(self.destination_config.to_aws()?);
-        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+    fn parent(&self) -> String {
+        FunctionRef::parse(&self.function_name).label()
+    }
+
+    async fn put(&mut self, cx: &Context) -> Result<Written> {
+        let request = self.fill(cx.lambda().put_function_event_invoke_config())?;
         cx.call(|| request.clone().send()).await?;
         self.name_itself();
         Ok(Written::Shown)
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let request = cx
-            .lambda()
-            .get_function_event_invoke_config()
-            .function_name(&self.function_name);
-        let request = request.set_qualifier(self.qualifier.clone());
-        let reply = cx.call(|| request.clone().send()).await?;
+    async fn get(&mut self, cx: &Context) -> Result {
+        let request = (cx.lambda().get_function_event_invoke_config())
+            .function_name(&self.function_name)
+            .set_qualifier(self.qualifier.clone());
+        let mut reply = cx.call(|| request.clone().send()).await?;
+        reply.maximum_retry_attempts.get_or_insert(USUAL_RETRIES);
         // AWS shows an unset destination as an empty one.
-        let mut destinations = Destinations::from_aws(reply.destination_config());
-        for outcome in [&mut destinations.on_failure, &mut destinations.on_success] {
-            outcome.take_if(|outcome| outcome.destination.is_empty());
+        if let Some(all) = &mut reply.destination_config {
+            all.on_failure
+                .take_if(|each| each.destination().is_none_or(str::is_empty));
+            all.on_success
+                .take_if(|each| each.destination().is_none_or(str::is_empty));
         }
-        self.destination_config = (!destinations.is_empty()).then_some(destinations);
-        self.maximum_event_age_in_seconds = reply.maximum_event_age_in_seconds;
-        self.maximum_retry_attempts = reply.maximum_retry_attempts.unwrap_or(USUAL_RETRIES);
+        self.absorb(&reply);
         self.name_itself();
         Ok(())
     }
 
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        self.create(cx).await
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        let request = cx
-            .lambda()
-            .delete_function_event_invoke_config()
-            .function_name(&self.function_name);
-        let request = request.set_qualifier(self.qualifier.clone());
-        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
+    async fn reset(&self, cx: &Context) -> Result {
+        let request = (cx.lambda().delete_function_event_invoke_config())
+            .function_name(&self.function_name)
+            .set_qualifier(self.qualifier.clone());
         cx.call(|| request.clone().send()).await.map(drop)
     }
 
@@ -111,7 +105,7 @@ impl Resource for AsyncInvocation {
             function_name: id.to_owned(),
             ..Self::default()
         };
-        config.split_qualifier();
+        reference::split_qualifier(&mut config.function_name, &mut config.qualifier);
         Ok(config)
     }
 }
@@ -127,8 +121,8 @@ impl AsyncInvocation {
         };
     }
 
-    fn split_qualifier(&mut self) {
-        reference::split_qualifier(&mut self.function_name, &mut self.qualifier);
+    fn respell(&mut self) {
+        reference::split_unless_latest(&mut self.function_name, &mut self.qualifier);
     }
 }
 

@@ -8,42 +8,45 @@ use crate::services::prelude::*;
 /// Whether Lambda stops a function that keeps invoking itself. Destroying this goes back to `Terminate`.
 ///
 /// Import it by the function's name.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default)]
+#[wire(create = aws_sdk_lambda::PutFunctionRecursionConfig)]
+#[wire(read = aws_sdk_lambda::GetFunctionRecursionConfig)]
 pub struct Recursion {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
+    #[wire(not(read))]
     function_name: String,
     /// What Lambda does when it detects a loop.
     #[tf(required, check = known(aws::RecursiveLoop::values()))]
     recursive_loop: String,
 }
 
-impl Resource for Recursion {
+impl Setting for Recursion {
     const SPEC: Spec = Spec::exact("aws_lambda_function_recursion_config")
         .regional()
         .addressed_by(reference::ADDRESS);
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        self.put(self.recursive_loop.as_str().into(), cx).await?;
+    fn parent(&self) -> String {
+        FunctionRef::parse(&self.function_name).label()
+    }
+
+    async fn put(&mut self, cx: &Context) -> Result<Written> {
+        let request = self.fill(cx.lambda().put_function_recursion_config())?;
+        cx.call(|| request.clone().send()).await?;
         Ok(Written::Sent)
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let request = cx
-            .lambda()
-            .get_function_recursion_config()
-            .function_name(&self.function_name);
-        let reply = cx.call(|| request.clone().send()).await?;
-        self.recursive_loop = FromAws::from_aws(reply.recursive_loop());
+    async fn get(&mut self, cx: &Context) -> Result {
+        let request = cx.lambda().get_function_recursion_config();
+        let request = request.function_name(&self.function_name);
+        self.absorb(&cx.call(|| request.clone().send()).await?);
         Ok(())
     }
 
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        self.create(cx).await
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        self.put(aws::RecursiveLoop::Terminate, cx).await
+    async fn reset(&self, cx: &Context) -> Result {
+        let request = self.fill(cx.lambda().put_function_recursion_config())?;
+        let request = request.recursive_loop(aws::RecursiveLoop::Terminate);
+        cx.call(|| request.clone().send()).await.map(drop)
     }
 
     fn import(id: &str) -> Result<Self> {
@@ -52,17 +55,5 @@ impl Resource for Recursion {
             function_name: id.to_owned(),
             ..Self::default()
         })
-    }
-}
-
-impl Recursion {
-    async fn put(&self, choice: aws::RecursiveLoop, cx: &Context) -> Result {
-        let request = cx
-            .lambda()
-            .put_function_recursion_config()
-            .function_name(&self.function_name);
-        let request = request.recursive_loop(choice);
-        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
-        cx.call(|| request.clone().send()).await.map(drop)
     }
 }

@@ -6,19 +6,26 @@ use engine::arn;
 use crate::services::lambda::reference::{self, FunctionRef};
 use crate::services::prelude::*;
 
+const AUTO: &str = "Auto";
+
 /// When a function gets new builds of its runtime. Destroying this goes back to `Auto`.
 ///
 /// Import it as `function,qualifier`, where the qualifier may be empty.
-#[derive(Block, Default, Clone, Debug, PartialEq)]
+#[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
+#[wire(create = aws_sdk_lambda::PutRuntimeManagementConfig)]
+#[wire(read = aws_sdk_lambda::GetRuntimeManagementConfig)]
 pub struct RuntimeUpdates {
     /// The function's name, partial ARN or ARN.
     #[tf(required, replace, spelling = reference::spelling, check = parses(reference::check))]
+    #[wire(not(read))]
     function_name: String,
     /// The version that this is for. Without one it is for `$LATEST`.
-    #[tf(optional, replace)]
+    #[tf(optional, replace, check = parses(reference::check_qualifier))]
+    #[wire(skip)]
     qualifier: Option<String>,
     /// When the runtime is updated. Leaving it out means `Auto`.
     #[tf(optional, check = known(aws::UpdateRuntimeOn::values()))]
+    #[wire(or = AUTO)]
     update_runtime_on: Option<String>,
     /// The build to stay on, with `Manual`.
     #[tf(optional, check = parses(arn::check))]
@@ -28,45 +35,36 @@ pub struct RuntimeUpdates {
     function_arn: String,
 }
 
-impl Resource for RuntimeUpdates {
+impl Setting for RuntimeUpdates {
     const SPEC: Spec = Spec::exact("aws_lambda_runtime_management_config")
         .regional()
         .addressed_by(reference::ADDRESS);
 
-    async fn create(&mut self, cx: &Context) -> Result<Written> {
-        self.function_arn = self.put(cx).await?;
+    fn parent(&self) -> String {
+        FunctionRef::parse(&self.function_name).label()
+    }
+
+    async fn put(&mut self, cx: &Context) -> Result<Written> {
+        let request = self.fill(cx.lambda().put_runtime_management_config())?;
+        let request = request.set_qualifier(self.qualifier());
+        self.function_arn = cx.call(|| request.clone().send()).await?.function_arn;
         Ok(Written::Shown)
     }
 
-    async fn read(&mut self, cx: &Context) -> Result {
-        let request = cx
-            .lambda()
-            .get_runtime_management_config()
-            .function_name(&self.function_name);
-        let request =
-            request.set_qualifier(self.qualifier.clone().filter(|given| !given.is_empty()));
-        let reply = cx.call(|| request.clone().send()).await?;
-        let is_import = self.function_arn.is_empty();
-        let is_implied = self.update_runtime_on.is_none()
-            && reply.update_runtime_on == Some(aws::UpdateRuntimeOn::Auto);
-        if is_import || !is_implied {
-            self.update_runtime_on = FromAws::from_aws(reply.update_runtime_on());
-        }
-        self.runtime_version_arn = reply.runtime_version_arn;
-        self.function_arn = reply.function_arn.unwrap_or_default();
+    async fn get(&mut self, cx: &Context) -> Result {
+        let request = (cx.lambda().get_runtime_management_config())
+            .function_name(&self.function_name)
+            .set_qualifier(self.qualifier());
+        let is_left_out = self.update_runtime_on.is_none() && !self.function_arn.is_empty();
+        self.absorb(&cx.call(|| request.clone().send()).await?);
+        self.update_runtime_on
+            .take_if(|shown| is_left_out && shown == AUTO);
         Ok(())
     }
 
-    async fn update(&mut self, _prior: &Self, cx: &Context) -> Result<Written> {
-        self.create(cx).await
-    }
-
-    async fn delete(&self, cx: &Context) -> Result {
-        let unset = Self {
-            update_runtime_on: None,
-            runtime_version_arn: None,
-            ..self.clone()
-        };
+    async fn reset(&self, cx: &Context) -> Result {
+        let mut unset = self.clone();
+        (unset.update_runtime_on, unset.runtime_version_arn) = (None, None);
         unset.put(cx).await.map(drop)
     }
 
@@ -82,18 +80,7 @@ impl Resource for RuntimeUpdates {
 }
 
 impl RuntimeUpdates {
-    /// Gives the function's ARN.
-    async fn put(&self, cx: &Context) -> Result<String> {
-        let request = (cx.lambda().put_runtime_management_config())
-            .function_name(&self.function_name)
-            .set_qualifier(self.qualifier.clone().filter(|given| !given.is_empty()))
-            .update_runtime_on(
-                self.update_runtime_on
-                    .to_aws()?
-                    .unwrap_or(aws::UpdateRuntimeOn::Auto),
-            )
-            .set_runtime_version_arn(self.runtime_version_arn.clone());
-        let _writing = FunctionRef::parse(&self.function_name).lock(cx).await?;
-        Ok(cx.call(|| request.clone().send()).await?.function_arn)
+    fn qualifier(&self) -> Option<String> {
+        self.qualifier.clone().filter(|given| !given.is_empty())
     }
 }
