@@ -55,7 +55,7 @@ impl Service for S3 {
         Dialect {
             throttled: (503, "SlowDown"),
             throttle_message: "Please reduce your request rate.",
-            refusal: refusal,
+            refusal,
             bare_errors: true,
             request_id_header: "x-amz-request-id",
             ..usual
