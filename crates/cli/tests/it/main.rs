@@ -15,6 +15,7 @@ mod function;
 mod harness;
 mod install;
 mod lambda;
+mod layers;
 mod overlay;
 mod ownership;
 mod provider_block;
