@@ -18,18 +18,8 @@ pub struct AnycastIpList {
     /// The addresses.
     #[tf(computed)]
     anycast_ips: Vec<String>,
-    /// Every tag, with the provider's defaults.
-    #[tf(computed, label)]
-    tags_all: Tags,
-    /// Its ARN.
-    #[tf(computed)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    etag: String,
-    /// Its id.
-    #[tf(computed)]
-    id: String,
+    #[tf(flatten)]
+    stamp: TaggedStamp,
 }
 
 impl Versioned for AnycastIpList {
@@ -57,7 +47,7 @@ impl Versioned for AnycastIpList {
         post: create_anycast_ip_list -> anycast_ip_list, |it|
             .name(&it.name)
             .ip_count(it.ip_count)
-            .set_tags(tags::for_create(&it.tags_all)?);
+            .set_tags(tags::for_create(&it.stamp.tags_all)?);
         remove: delete_anycast_ip_list.id;
     }
 

@@ -166,7 +166,7 @@ impl Versioned for ConnectionGroup {
 
     async fn delete(&self, cx: &Context) -> Result {
         let id = &self.id;
-        match cx.optional(tenants(id, cx)).await.permitted()? {
+        match tenant::ids_if_allowed(filter(id), cx).await? {
             Some(tenants) => {
                 if tenants.is_empty() {
                     disable_and_wait(id, cx).await?;
@@ -239,8 +239,12 @@ async fn disable(
 }
 
 async fn tenants(id: &str, cx: &Context) -> Result<Vec<String>> {
-    let filter = aws::DistributionTenantAssociationFilter::builder().connection_group_id(id);
-    tenant::ids(filter.build(), cx).await
+    tenant::ids(filter(id), cx).await
+}
+
+fn filter(id: &str) -> aws::DistributionTenantAssociationFilter {
+    let filter = aws::DistributionTenantAssociationFilter::builder();
+    filter.connection_group_id(id).build()
 }
 
 async fn summaries(cx: &Context) -> Result<Vec<aws::ConnectionGroupSummary>> {

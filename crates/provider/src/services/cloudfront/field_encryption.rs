@@ -23,18 +23,9 @@ pub struct EncryptionConfig {
     /// What made its creation unique.
     #[tf(computed)]
     caller_reference: String,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 /// Which of a request's fields to encrypt, and with which public keys.
@@ -53,18 +44,9 @@ pub struct EncryptionProfile {
     /// What made its creation unique.
     #[tf(computed)]
     caller_reference: String,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 impl Versioned for EncryptionConfig {

@@ -19,14 +19,9 @@ pub struct KeyGroup {
     /// The ids of the public keys.
     #[tf(required)]
     items: BTreeSet<String>,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
+    #[tf(flatten, except(arn))]
     #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 impl Versioned for KeyGroup {

@@ -28,14 +28,9 @@ pub struct PublicKey {
     /// What made its creation unique.
     #[tf(computed)]
     caller_reference: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
+    #[tf(flatten, except(arn))]
     #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 impl Versioned for PublicKey {

@@ -18,18 +18,8 @@ pub struct TrustStore {
     /// How many certificates it holds.
     #[tf(computed, volatile)]
     number_of_ca_certificates: i32,
-    /// Every tag, with the provider's defaults.
-    #[tf(computed, label)]
-    tags_all: Tags,
-    /// Its ARN.
-    #[tf(computed)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    etag: String,
-    /// Its id.
-    #[tf(computed)]
-    id: String,
+    #[tf(flatten)]
+    stamp: TaggedStamp,
 }
 
 #[derive(Block, Default, Clone, Debug, PartialEq)]
@@ -81,7 +71,7 @@ impl Versioned for TrustStore {
         post: create_trust_store -> trust_store, |it|
             .name(&it.name)
             .ca_certificates_bundle_source(it.source()?)
-            .set_tags(tags::for_create(&it.tags_all)?);
+            .set_tags(tags::for_create(&it.stamp.tags_all)?);
         put: update_trust_store.id -> trust_store, |it|
             .ca_certificates_bundle_source(it.source()?);
         remove: delete_trust_store.id;

@@ -16,18 +16,8 @@ pub struct VpcOrigin {
     /// What CloudFront connects to, and how. It cannot change while a distribution uses the origin.
     #[tf(block)]
     vpc_origin_endpoint_config: Endpoint,
-    /// Every tag, with the provider's defaults.
-    #[tf(computed, label)]
-    tags_all: Tags,
-    /// Its ARN.
-    #[tf(computed)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    etag: String,
-    /// Its id.
-    #[tf(computed)]
-    id: String,
+    #[tf(flatten)]
+    stamp: TaggedStamp,
 }
 
 #[derive(Block, Wire, Default, Clone, Debug, PartialEq)]
@@ -86,7 +76,7 @@ impl Versioned for VpcOrigin {
         get: get_vpc_origin.id -> vpc_origin;
         post: create_vpc_origin -> vpc_origin, |it|
             .set_vpc_origin_endpoint_config(it.vpc_origin_endpoint_config.to_aws()?)
-            .set_tags(tags::for_create(&it.tags_all)?);
+            .set_tags(tags::for_create(&it.stamp.tags_all)?);
         remove: delete_vpc_origin.id;
     }
 
@@ -126,7 +116,7 @@ impl Versioned for VpcOrigin {
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
         let field = Self::VPC_ORIGIN_ENDPOINT_CONFIG;
         if let Some(prior) = plan.prior().filter(|_| plan.changed(field)) {
-            for user in usage::users_at_risk(&prior.id, cx).await {
+            for user in usage::users_at_risk(&prior.key(), cx).await {
                 let detail = format!(
                     "AWS refuses to change it in place while the distribution {user} uses it. {REPLACE}"
                 );

@@ -24,18 +24,9 @@ pub struct OriginAccessControl {
     /// How to sign them.
     #[tf(required, check = known(aws::OriginAccessControlSigningProtocols::values()))]
     signing_protocol: String,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 impl Versioned for OriginAccessControl {

@@ -16,10 +16,6 @@ pub struct OriginAccessIdentity {
     /// What made its creation unique.
     #[tf(computed)]
     caller_reference: String,
-    /// Its ARN.
-    #[tf(computed)]
-    #[wire(skip)]
-    arn: String,
     /// What a distribution's `s3_origin_config` takes.
     #[tf(computed)]
     #[wire(skip)]
@@ -32,14 +28,9 @@ pub struct OriginAccessIdentity {
     #[tf(computed)]
     #[wire(skip)]
     s3_canonical_user_id: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
+    #[tf(flatten)]
     #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    id: String,
+    stamp: Stamp,
 }
 
 impl Versioned for OriginAccessIdentity {

@@ -28,18 +28,9 @@ pub struct CachePolicy {
     /// The parts of a request that make up the cache key. The origin gets them too.
     #[tf(block)]
     parameters_in_cache_key_and_forwarded_to_origin: CacheKey,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    pub(super) id: String,
+    pub(super) stamp: Stamp,
 }
 
 impl Versioned for CachePolicy {

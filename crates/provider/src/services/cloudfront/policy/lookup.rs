@@ -30,7 +30,7 @@ macro_rules! lookup {
 
             async fn read(&mut self, cx: &Context) -> Result {
                 self.policy = find(&self.id, &self.name, cx).await?;
-                self.id.clone_from(&self.policy.id);
+                self.id.clone_from(&self.policy.stamp.id);
                 self.name.clone_from(&self.policy.name);
                 Ok(())
             }

@@ -25,18 +25,9 @@ pub struct OriginRequestPolicy {
     /// The query parameters to pass on.
     #[tf(block)]
     query_strings_config: QueryStrings,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    pub(super) id: String,
+    pub(super) stamp: Stamp,
 }
 
 impl Versioned for OriginRequestPolicy {

@@ -37,18 +37,9 @@ pub struct ResponseHeadersPolicy {
     /// The `Server-Timing` header.
     #[tf(block)]
     server_timing_headers_config: Option<ServerTiming>,
-    /// Its ARN.
-    #[tf(computed)]
+    #[tf(flatten)]
     #[wire(skip)]
-    arn: String,
-    /// The version of its configuration.
-    #[tf(computed, volatile)]
-    #[wire(skip)]
-    etag: String,
-    /// Its id.
-    #[tf(optional, computed)]
-    #[wire(skip)]
-    pub(super) id: String,
+    pub(super) stamp: Stamp,
 }
 
 impl Versioned for ResponseHeadersPolicy {

@@ -94,6 +94,19 @@ pub async fn ids(
     Ok(tenants.into_iter().map(|each| each.id).collect())
 }
 
+/// As [`ids`], or `None` where the credentials may not list them. Passing trouble does not excuse the look,
+/// since other teams' sites depend on it.
+pub async fn ids_if_allowed(
+    filter: aws::DistributionTenantAssociationFilter,
+    cx: &Context,
+) -> Result<Option<Vec<String>>> {
+    match cx.optional(ids(filter.clone(), cx)).await {
+        Ok(ids) => Ok(Some(ids)),
+        Err(error) if error.is_denied() => Ok(None),
+        Err(_) => ids(filter, cx).await.map(Some),
+    }
+}
+
 impl Versioned for Tenant {
     type Held = aws::DistributionTenant;
 

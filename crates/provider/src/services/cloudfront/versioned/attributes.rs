@@ -1,4 +1,4 @@
-//! The attributes that many types have, reached by name.
+//! The attributes that many types have, and a way to reach them by name.
 
 use tfplugin::{Attr, Schema, Value};
 
@@ -7,6 +7,33 @@ use crate::services::prelude::*;
 pub const TAGS: &str = "tags_all";
 pub const REFERENCE: &str = "caller_reference";
 const WAITS: &str = "wait_for_deployment";
+
+/// What AWS puts on an object, as the legacy types declare it.
+#[derive(Block, Default, Clone, Debug, PartialEq)]
+pub struct Stamp {
+    /// Its ARN.
+    #[tf(computed)]
+    arn: String,
+    /// The version of its configuration.
+    #[tf(computed, volatile)]
+    etag: String,
+    /// Its id.
+    #[tf(optional, computed)]
+    pub id: String,
+}
+
+/// The same for the newer types, which have tags.
+#[derive(Block, Default, Clone, Debug, PartialEq)]
+pub struct TaggedStamp {
+    /// Every tag, with the provider's defaults.
+    #[tf(computed, label)]
+    pub tags_all: Tags,
+    #[tf(flatten, except(id))]
+    stamp: Stamp,
+    /// Its id.
+    #[tf(computed)]
+    id: String,
+}
 
 /// Empty where the type lacks it.
 pub fn get<A: Attr>(object: &impl Block, name: &str) -> A {

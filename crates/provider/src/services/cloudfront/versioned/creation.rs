@@ -51,7 +51,11 @@ impl Creation {
             None if wanted.name().is_empty() => (self.post_nameless(&wanted, cx).await?, None),
             None => self.post_or_revive(&wanted, cx).await?,
         };
-        self.record(&made, cx);
+        // A revival that is cut short has more left to do than an adoption would.
+        if earlier.is_none() {
+            self.record(&made, cx);
+        }
+        self.is_in_state = true;
         made.show_in(this, cx);
         cx.commit();
         let Some(earlier) = earlier else {
@@ -200,7 +204,6 @@ impl Creation {
     }
 
     fn record<T: Versioned>(&mut self, made: &Version<T>, cx: &Context) {
-        self.is_in_state = true;
         if self.entry.made.is_none() {
             let (id, etag) = (made.head.id.clone(), made.etag.clone());
             let reference = made.head.reference.clone();

@@ -18,6 +18,7 @@ use engine::deferred::Holders;
 pub use engine::deferred::{Key, Remote};
 pub use futures_util::TryFutureExt;
 
+pub use attributes::{Stamp, TaggedStamp};
 pub use creation::Creation;
 pub use resource::AsResource;
 pub use steps::{delete_once_disabled, find, go_live, key_of, rewrite, used_through, write};

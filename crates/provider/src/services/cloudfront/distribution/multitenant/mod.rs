@@ -212,18 +212,11 @@ impl MultiTenantDistribution {
     async fn check_vacant(&self, cx: &Context) -> Result {
         let filter = aws::DistributionTenantAssociationFilter::builder().distribution_id(&self.id);
         let poll = || async {
+            let ids = tenant::ids_if_allowed(filter.clone().build(), cx).await;
             Ok(
-                match cx
-                    .optional(tenant::ids(filter.clone().build(), cx))
-                    .await
-                    .found()
-                    .permitted()?
-                    .flatten()
-                {
-                    Some(ids) if !ids.is_empty() => {
-                        Status::waiting(format!("still used by {}", ids.join(", ")))
-                    }
-                    _ => Status::Done(()),
+                match ids.found()?.flatten().unwrap_or_default().join(", ") {
+                    ids if ids.is_empty() => Status::Done(()),
+                    ids => Status::waiting(format!("still used by {ids}")),
                 },
             )
         };
