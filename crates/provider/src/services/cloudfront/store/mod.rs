@@ -102,11 +102,6 @@ impl Versioned for KeyValueStore {
         go_live(self, made, cx).await
     }
 
-    /// Its keys are what viewers get.
-    async fn fit(&self, _: &Remote, _: &Context) -> Result<Fit> {
-        Ok(Fit::Differs)
-    }
-
     async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
         usage::users(function::readers_of(&remote.arn, cx).await?, cx).await
     }

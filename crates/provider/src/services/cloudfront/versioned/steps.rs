@@ -81,6 +81,10 @@ pub async fn delete_once_disabled<T: Versioned, F: Answer<Version<T>>>(
 }
 
 pub async fn fit<T: Versioned>(wanted: &T, marked: &Remote, cx: &Context) -> Result<Fit> {
+    // These serve more than a read shows: a store's keys, a trust store's certificates, a group's tenants.
+    if T::ROLLOUT != Rollout::None && T::UNCHANGEABLE.is_none() {
+        return Ok(Fit::Unknown);
+    }
     let held = T::get(&marked.id, cx).await?.typed(cx);
     let is_same = (attributes::changes(wanted, &held).iter()).all(|name| *name == T::COMMENT_IN);
     Ok(match T::UNCHANGEABLE {
