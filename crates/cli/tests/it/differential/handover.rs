@@ -10,12 +10,14 @@ use super::effect::Effect;
 use super::findings::{Findings, blank_differences, differences};
 use super::group::Group;
 use super::lifecycle::{STAGES, pending_changes};
+use super::permissions::{self, Needs};
 use super::schema;
 
 pub fn check(group: &Group) {
     let mut findings = Findings::excusing(group.directives("differs"));
     let ours = Side::new(group, Provider::Ours);
     let official = Side::new(group, Provider::Official);
+    let (mut needs, mut applied) = (Needs::default(), Vec::new());
     for (step, stage) in STAGES.into_iter().enumerate() {
         let config = group.config(stage);
         let first_time = STAGES[..step].iter().all(|earlier| *earlier != stage);
@@ -25,7 +27,8 @@ pub fn check(group: &Group) {
         }
         eprintln!("applying {name}");
         let we_replace = replaced(&ours.stack.apply(&config));
-        let they_replace = replaced(&official.stack.apply(&config));
+        let they_replace = replaced(&needs.noting(&official.stack, || official.stack.apply(&config)));
+        applied.push(stage);
         findings.add(
             &format!("only we replace at {name}"),
             we_replace.difference(&they_replace).cloned(),
@@ -56,8 +59,13 @@ pub fn check(group: &Group) {
             findings.add("per resource", per_resource(&official, &config));
         }
     }
-    // What the official provider made, we can destroy.
+    // What either made, the other can destroy.
     official.hand_to(Provider::Ours).destroy();
+    let heir = ours.hand_to(Provider::Official);
+    ours.cloud.set("replica_lifetime=0");
+    ours.cloud.drain_replicas();
+    needs.noting(&heir, || heir.destroy());
+    permissions::check(group, &applied, &needs, &mut findings);
     findings.assert_none();
 }
 

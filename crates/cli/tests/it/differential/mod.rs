@@ -3,7 +3,7 @@
 //! A type costs a configuration in `groups/`; [`group`] describes the format. Each group gets:
 //!
 //! - `lifecycle`, with our provider alone, in the first suite;
-//! - `official`, in the second: state both ways, `moved`, and the same effect on AWS.
+//! - `official`, in the second: state both ways, `moved`, the same effect on AWS, and no more permissions.
 
 pub mod effect;
 pub mod findings;
@@ -12,6 +12,7 @@ mod handover;
 mod imports;
 pub mod lifecycle;
 mod ministack;
+mod permissions;
 mod schema;
 mod upgrades;
 
