@@ -39,7 +39,7 @@ impl Leftovers {
         let patient = &cx.within(PATIENCE);
         let look = |key: Key| async move {
             let kind = Kinds::of(&key)?;
-            let remote = kind.inspect(&key.id, patient).await.found();
+            let remote = cx.optional(kind.inspect(&key.id, patient)).await.found();
             Some((key, kind, remote))
         };
         let mut next = Self::default();

@@ -27,7 +27,8 @@ pub fn check(group: &Group) {
         }
         eprintln!("applying {name}");
         let we_replace = replaced(&ours.stack.apply(&config));
-        let they_replace = replaced(&needs.noting(&official.stack, || official.stack.apply(&config)));
+        let they_replace =
+            replaced(&needs.noting(&official.stack, || official.stack.apply(&config)));
         applied.push(stage);
         findings.add(
             &format!("only we replace at {name}"),

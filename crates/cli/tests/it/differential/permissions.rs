@@ -13,6 +13,8 @@ use crate::aws::{call, iam};
 const MOST_DENIALS: usize = 2;
 /// A managed policy holds 6,144 characters.
 const POLICY_ROOM: usize = 6000;
+/// The official provider makes these reads until an object is gone, so it fails if they go by tags.
+const AWAITING: [&str; 2] = ["lambda:GetCapacityProvider", "lambda:GetEventSourceMapping"];
 const TAGGING: [&str; 5] = [
     "cloudfront:TagResource",
     "iam:TagPolicy",
@@ -52,8 +54,13 @@ impl Needs {
         }
         for instance in official.instances().values() {
             let attributes = &instance["attributes"];
-            let arn = attributes["arn"].as_str().filter(|arn| !arn.contains(":s3:"));
-            self.tagged.extend(arn.filter(|_| attributes.get("tags_all").is_some()).map(kind_of));
+            let arn = attributes["arn"]
+                .as_str()
+                .filter(|arn| !arn.contains(":s3:"));
+            self.tagged.extend(
+                arn.filter(|_| attributes.get("tags_all").is_some())
+                    .map(kind_of),
+            );
         }
         outcome
     }
@@ -69,14 +76,22 @@ impl Needs {
         for (resource, actions) in &self.actions {
             let whole = allow(json!(actions), resource);
             match scope {
-                Scope::NamePrefix => statements.push(allow(json!(actions), &name.replace(resource, "$1*"))),
-                Scope::Tag if self.tagged.contains(&kind_of(resource)) && !resource.contains("::aws:") => {
-                    statements.extend(["ResourceTag", "RequestTag"].map(|key| given(whole.clone(), key)));
+                Scope::NamePrefix => {
+                    statements.push(allow(json!(actions), &name.replace(resource, "$1*")))
+                }
+                Scope::Tag
+                    if self.tagged.contains(&kind_of(resource)) && !resource.contains("::aws:") =>
+                {
+                    statements
+                        .extend(["ResourceTag", "RequestTag"].map(|key| given(whole.clone(), key)));
                 }
                 _ => statements.push(whole),
             }
         }
         if scope == Scope::Tag {
+            let all = self.actions.values().flatten();
+            let awaiting = all.filter(|action| AWAITING.contains(&action.as_str()));
+            statements.extend(awaiting.map(|action| allow(json!(action), "*")));
             // What setting the tag itself takes.
             statements.push(given(allow(json!(TAGGING), "*"), "RequestTag"));
             statements.push(allow(json!("s3:*ObjectTagging"), "*"));
@@ -91,7 +106,10 @@ pub fn check(group: &Group, stages: &[&str], needs: &Needs, findings: &mut Findi
         let cloud = Cloud::with(&["replica_lifetime=0"]);
         group.prepare(&cloud);
         let mut stack = cloud.stack();
-        stack.set_env("AWS_ACCESS_KEY_ID", &key_of_role(&cloud, needs.statements(scope)));
+        stack.set_env(
+            "AWS_ACCESS_KEY_ID",
+            &key_of_role(&cloud, needs.statements(scope)),
+        );
         if scope == Scope::Tag {
             stack.set_env("TF_AWS_DEFAULT_TAGS_deployer", "ci");
         }
@@ -106,13 +124,19 @@ pub fn check(group: &Group, stages: &[&str], needs: &Needs, findings: &mut Findi
             let calls = cloud.calls().into_iter();
             let denied = calls.filter(|call| call.error.starts_with("AccessDenied"));
             let denied = Vec::from_iter(denied.map(|call| call.operation));
-            findings.add(&check, (denied.len() > MOST_DENIALS).then(|| format!("denied {denied:?}")));
+            findings.add(
+                &check,
+                (denied.len() > MOST_DENIALS).then(|| format!("denied {denied:?}")),
+            );
             if run.code != Some(0) {
                 findings.add(&check, [run.stderr]);
                 break;
             }
             if stage.is_none() {
-                let left = cloud.objects().into_keys().filter(|arn| !before.contains_key(arn));
+                let left = cloud
+                    .objects()
+                    .into_keys()
+                    .filter(|arn| !before.contains_key(arn));
                 findings.add(&check, left.map(|arn| format!("left {arn}")));
             }
         }
@@ -121,7 +145,9 @@ pub fn check(group: &Group, stages: &[&str], needs: &Needs, findings: &mut Findi
 
 /// Makes a role, has the simulator enforce its policies, and gives the access key of a session of it.
 fn key_of_role(cloud: &Cloud, statements: Vec<Value>) -> String {
-    let document = |statements: &[Value]| json!({"Version": "2012-10-17", "Statement": statements}).to_string();
+    let document = |statements: &[Value]| {
+        json!({"Version": "2012-10-17", "Statement": statements}).to_string()
+    };
     let trust = json!({"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "123456789012"}});
     let role = iam(cloud).create_role().role_name("deploy");
     let role = call(role.assume_role_policy_document(document(&[trust])).send());
@@ -133,7 +159,9 @@ fn key_of_role(cloud: &Cloud, statements: Vec<Value>) -> String {
         policies.last_mut().unwrap().push(statement);
     }
     for (index, statements) in policies.iter().enumerate() {
-        let policy = iam(cloud).create_policy().policy_name(format!("deploy-{index}"));
+        let policy = iam(cloud)
+            .create_policy()
+            .policy_name(format!("deploy-{index}"));
         let policy = call(policy.policy_document(document(statements)).send()).policy;
         let attachment = iam(cloud).attach_role_policy().role_name("deploy");
         call(attachment.set_policy_arn(policy.unwrap().arn).send());
@@ -142,12 +170,22 @@ fn key_of_role(cloud: &Cloud, statements: Vec<Value>) -> String {
     cloud.set("enforce_iam=true");
     let arn = role.role.unwrap().arn;
     let request = format!("Action=AssumeRole&Version=2011-06-15&RoleSessionName=ci&RoleArn={arn}");
-    let reply = cloud.call("sts", "POST", "/", &request).ok().body;
-    Regex::new(r"<AccessKeyId>(\w+)").unwrap().captures(&reply).unwrap()[1].to_owned()
+    let form = [("Content-Type", "application/x-www-form-urlencoded")];
+    let reply = cloud
+        .call_with("sts", "POST", "/", &form, &request)
+        .ok()
+        .body;
+    Regex::new(r"<AccessKeyId>(\w+)")
+        .unwrap()
+        .captures(&reply)
+        .unwrap()[1]
+        .to_owned()
 }
 
 /// Such as `lambda function`.
 fn kind_of(arn: &str) -> String {
     let parts = Vec::from_iter(arn.split([':', '/']));
-    [2, 5].map(|at| parts.get(at).copied().unwrap_or_default()).join(" ")
+    [2, 5]
+        .map(|at| parts.get(at).copied().unwrap_or_default())
+        .join(" ")
 }
