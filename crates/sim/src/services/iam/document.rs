@@ -80,7 +80,12 @@ fn parse(text: &str) -> ApiResult<Value> {
         None | Some("2008-10-17" | "2012-10-17")
     );
     let has_effect = |it: &Value| matches!(it["Effect"].as_str(), Some("Allow" | "Deny"));
-    if !known_version || statements.is_empty() || !statements.iter().all(has_effect) {
+    let is_flat = |statement: &Value| {
+        let lists = ["Action", "NotAction", "Resource", "NotResource"].map(|it| &statement[it]);
+        (lists.into_iter().flat_map(one_or_many)).all(Value::is_string)
+    };
+    let is_sound = |it: &Value| has_effect(it) && is_flat(it);
+    if !known_version || statements.is_empty() || !statements.iter().all(is_sound) {
         return Err(syntax());
     }
     if !statements.iter().all(|it| has_either(it, "Action")) {
