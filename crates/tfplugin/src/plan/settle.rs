@@ -41,6 +41,8 @@ impl Schema {
                 attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
             if is_result {
                 attribute.stored(result.get(attribute.name))
+            } else if attribute.block {
+                attribute.stored(given)
             } else {
                 given.clone()
             }

@@ -92,20 +92,18 @@ fn without_blanks(value: &Value) -> Value {
     }
 }
 
-/// Where one state has null and the other `""`, 0 or false. A template fails on the first and not on the rest.
-pub fn blank_differences(one: &Stack, other: &Stack) -> Vec<String> {
-    let [one, other] = [one, other].map(|stack| {
+/// Where our state has null, on which a template fails, and the official provider's has `""`, 0 or false.
+pub fn blank_differences(official: &Stack, ours: &Stack) -> Vec<String> {
+    let [official, ours] = [official, ours].map(|stack| {
         let mut found = BTreeMap::new();
         for (address, instance) in stack.instances() {
             collect_blanks(address, &instance["attributes"], &mut found);
         }
         found
     });
-    let differing = one.iter().filter_map(|(place, blanks)| {
-        let others = other
-            .get(place)
-            .filter(|others| others.is_disjoint(blanks))?;
-        Some(format!("{place}: {blanks:?} -> {others:?}"))
+    let differing = official.iter().filter_map(|(place, blanks)| {
+        let is_null = ours.get(place)?.contains("null") && !blanks.contains("null");
+        is_null.then(|| format!("{place} is null, and not {blanks:?}"))
     });
     differing.collect()
 }
