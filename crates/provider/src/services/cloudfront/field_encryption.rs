@@ -67,12 +67,22 @@ impl Versioned for EncryptionConfig {
     calls! {
         list: list_field_level_encryption_configs -> field_level_encryption_list.items,
             |it| Head::of(it.id()).comment(it.comment()).likeness(it.comment());
-        get: get_field_level_encryption.id -> field_level_encryption;
         post: create_field_level_encryption_config -> field_level_encryption, |it|
             .set_field_level_encryption_config(it.to_aws()?);
         put: update_field_level_encryption_config.id -> field_level_encryption, |it|
             .set_field_level_encryption_config(it.to_aws()?);
         remove: delete_field_level_encryption_config.id;
+    }
+
+    /// GetFieldLevelEncryption is another permission than the one that the official provider needs.
+    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
+        let request = cx.cloudfront().get_field_level_encryption_config().id(id);
+        let reply = cx.call(|| request.clone().send()).await?;
+        let held = aws::FieldLevelEncryption::builder()
+            .id(id)
+            .last_modified_time(std::time::UNIX_EPOCH.into())
+            .set_field_level_encryption_config(reply.field_level_encryption_config);
+        Version::new(Some(held.build()?), reply.e_tag)
     }
 
     fn absorb(&mut self, held: &Version<Self>, _: &Context) {

@@ -29,19 +29,19 @@ pub struct Permission {
     #[tf(required, replace, spelling = policy::principal_spelling)]
     principal: String,
     /// Allows only callers in this organization.
-    #[tf(optional, nullable, replace)]
+    #[tf(optional, replace)]
     principal_org_id: Option<String>,
     /// Allows a service only when it acts for this account.
-    #[tf(optional, nullable, replace, check = matches(r"\d{12}", "an account id of 12 digits"))]
+    #[tf(optional, replace, check = matches(r"\d{12}", "an account id of 12 digits"))]
     source_account: Option<String>,
     /// Allows a service only when it acts for a resource that matches this ARN.
     #[tf(optional, nullable, replace)]
     source_arn: Option<String>,
     /// The token that an Alexa skill must present.
-    #[tf(optional, nullable, replace, secret, check = length(0..=256))]
+    #[tf(optional, replace, secret, check = length(0..=256))]
     event_source_token: Option<String>,
     /// Allows only calls to a function URL that has this kind of authorization.
-    #[tf(optional, nullable, replace, check = known(aws::FunctionUrlAuthType::values()))]
+    #[tf(optional, replace, check = known(aws::FunctionUrlAuthType::values()))]
     function_url_auth_type: Option<String>,
     /// Allows only invocations that come through a function URL.
     #[tf(optional, nullable, replace)]
