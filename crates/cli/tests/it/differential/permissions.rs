@@ -14,7 +14,13 @@ const MOST_DENIALS: usize = 2;
 /// A managed policy holds 6,144 characters.
 const POLICY_ROOM: usize = 6000;
 /// The official provider makes these reads until an object is gone, so it fails if they go by tags.
-const AWAITING: [&str; 2] = ["lambda:GetCapacityProvider", "lambda:GetEventSourceMapping"];
+const AWAITING: [&str; 5] = [
+    "cloudfront:GetAnycastIpList",
+    "cloudfront:GetTrustStore",
+    "cloudfront:GetVpcOrigin",
+    "lambda:GetCapacityProvider",
+    "lambda:GetEventSourceMapping",
+];
 const TAGGING: [&str; 5] = [
     "cloudfront:TagResource",
     "iam:TagPolicy",
