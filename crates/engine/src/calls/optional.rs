@@ -96,8 +96,10 @@ impl Context {
         let outcome = match has_answered() {
             true => attempt.await,
             false if notes.has(&SILENT, &place) => return Err(Failure::silent(operation)),
-            false => (tokio::time::timeout(FIRST_ANSWER, attempt).await)
-                .unwrap_or_else(|_| Err(Failure::silent(operation))),
+            false => match tokio::time::timeout(FIRST_ANSWER, attempt).await {
+                Ok(outcome) => outcome,
+                Err(_) => Err(Failure::silent(operation)),
+            },
         };
         match &outcome {
             Err(failure) if failure.is_denied() => {
