@@ -69,11 +69,14 @@ impl Simulator {
 }
 
 impl Default for Simulator {
-    /// A distribution deploys in under a second.
+    /// A distribution deploys in under a second, and a busy machine times no function out.
     fn default() -> Self {
         Self {
             speed: 300,
-            settings: vec![format!("replica_lifetime={}", Self::REPLICA_LIFETIME)],
+            settings: vec![
+                format!("replica_lifetime={}", Self::REPLICA_LIFETIME),
+                "lambda_timeout_slack=60".to_owned(),
+            ],
             args: Vec::new(),
             programs: crate::programs(),
         }

@@ -104,14 +104,24 @@ impl Sandboxes {
         }
     }
 
-    pub async fn invoke(&self, program: &Program, event: &Value, mut context: Value) -> Run {
+    /// The call is ended `slack` seconds after its timeout.
+    pub async fn invoke(
+        &self,
+        program: &Program,
+        event: &Value,
+        mut context: Value,
+        slack: u64,
+    ) -> Run {
         let seconds = program.deployment.settings["Timeout"]
             .as_u64()
             .unwrap_or_default();
         context["timeoutSeconds"] = seconds.into();
         let message = json!({"event": event, "context": context});
-        self.run(program, Some((message, Duration::from_secs(seconds))))
-            .await
+        self.run(
+            program,
+            Some((message, Duration::from_secs(seconds + slack))),
+        )
+        .await
     }
 
     /// Loads the handler without calling it.

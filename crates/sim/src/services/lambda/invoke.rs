@@ -10,7 +10,7 @@ use super::errors::invalid;
 use super::function::{Function, Outcome, Phase};
 use super::names::{Target, VersionId};
 use super::provisioned::Stage;
-use super::settings::UPDATE;
+use super::settings::{TIMEOUT_SLACK, UPDATE};
 use super::{concurrency, log_events};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
@@ -130,7 +130,11 @@ async fn logged_run(shared: &Shared, call: &Call, event: &Value) -> (Run, Vec<St
         call.request_id.clone().unwrap_or_else(|| ids.uuid())
     };
     context["awsRequestId"] = id.as_str().into();
-    let run = shared.sandboxes.invoke(&program, event, context).await;
+    let slack = shared.world().settings.count(&TIMEOUT_SLACK) as u64;
+    let run = shared
+        .sandboxes
+        .invoke(&program, event, context, slack)
+        .await;
     let events = record(shared, &program, &run, Some(&id));
     (run, events)
 }

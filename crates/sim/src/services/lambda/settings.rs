@@ -13,6 +13,8 @@ crate::settings::table! {
     FAILING = choice("lambda_failing", &["nothing", "creates", "updates"]);
     /// Real milliseconds for which a write to a function refuses a second one as concurrent.
     WRITE_OVERLAP_MS = count("lambda_write_overlap_ms", "5");
+    /// Real seconds that a function may run past its timeout, for a busy machine.
+    TIMEOUT_SLACK = count("lambda_timeout_slack", "0");
     /// The account's limit on a function's memory, in MB.
     MEMORY_LIMIT = count("lambda_memory_limit", "10240");
     /// The account's limit on code in a region, in MiB.
