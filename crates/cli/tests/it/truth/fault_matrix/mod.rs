@@ -1,46 +1,32 @@
 //! Each fault, in each AWS call of each configuration's create, update and destroy.
 //!
-//! A run without faults tells which calls there are, and what AWS should hold afterwards. `steps` is fast
-//! enough to try them all, and `runs` adds what only Terraform can show. The suite runs a seeded sample of
+//! A run without faults tells which calls there are, and what AWS should hold and serve afterwards. `steps` is
+//! fast enough to try them all, and `runs` adds what only Terraform can show. The suite runs a seeded sample of
 //! each; `cargo xtask faults` runs all, or those whose names hold a filter.
 
 mod cycle;
 mod runs;
+mod served;
 mod steps;
+mod strike;
 mod subject;
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::sync::Mutex;
 
-use awsedge_rig::{Call, Cloud};
-use fastrand::Rng;
+use awsedge_rig::sha256;
 
 use super::setting;
+use strike::{Fate, Strike};
 use subject::Subject;
 
-/// The simulator's kinds of fault, and [`STOP`].
-const FAULTS: [&str; 8] = [
-    "throttle",
-    "error",
-    "error_after",
-    "deny",
-    "drop_before",
-    "drop_after",
-    "stale",
-    STOP,
+/// The types that AWS names, and whose create takes no token that a second run could look for. Nothing tells
+/// the object of a killed create from another team's, so the next apply makes a second one.
+const NAMELESS: [&str; 3] = [
+    "aws_lambda_code_signing_config",
+    "aws_lambda_event_source_mapping",
+    "aws_lambda_layer_version",
 ];
-/// Ctrl-C, while the call's reply is on its way.
-const STOP: &str = "stop";
-
-/// One fault in one call.
-#[derive(Clone)]
-struct Strike {
-    service: String,
-    operation: String,
-    /// Which call of this operation, from 1. Calls of other operations may come in any order.
-    nth: usize,
-    fault: &'static str,
-}
 
 /// Which cases to run.
 struct Selection {
@@ -49,53 +35,9 @@ struct Selection {
     seed: u64,
 }
 
-impl Strike {
-    fn all_in(calls: &[Call]) -> Vec<Self> {
-        let mut counts = BTreeMap::new();
-        for call in calls {
-            let key = (&call.service, &call.operation, call.write);
-            *counts.entry(key).or_insert(0) += 1;
-        }
-        let mut strikes = Vec::new();
-        for ((service, operation, is_write), count) in counts {
-            for fault in FAULTS
-                .into_iter()
-                .filter(|fault| !(is_write && *fault == "stale"))
-            {
-                strikes.extend((1..=count).map(|nth| Self {
-                    service: service.clone(),
-                    operation: operation.clone(),
-                    nth,
-                    fault,
-                }));
-            }
-        }
-        strikes
-    }
-
-    /// For a stop, the reply is held back for `seconds`.
-    fn inject(&self, cloud: &Cloud, seconds: f64) {
-        let kind = match self.fault {
-            STOP => format!("slow&seconds={seconds}"),
-            other => other.to_owned(),
-        };
-        let Self {
-            service,
-            operation,
-            nth,
-            ..
-        } = self;
-        cloud.inject(&format!(
-            "kind={kind}&service={service}&operation={operation}&nth={nth}"
-        ));
-    }
-}
-
-impl Display for Strike {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}.{}/{}", self.operation, self.nth, self.fault)
-    }
-}
+/// How many faults met each fate.
+#[derive(Default)]
+struct Tally(Mutex<BTreeMap<Fate, usize>>);
 
 impl Selection {
     fn new(usual_sample: usize) -> Self {
@@ -114,19 +56,27 @@ impl Selection {
         subjects
     }
 
-    /// Each `place` draws differently.
-    fn draw<T: Display>(&self, place: &str, cases: impl Iterator<Item = T>) -> Vec<T> {
-        let mut cases =
-            Vec::from_iter(cases.filter(|case| case.to_string().contains(&self.filter)));
-        let mix = |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(u64::from(byte));
-        Rng::with_seed(place.bytes().fold(self.seed, mix)).shuffle(&mut cases);
-        cases.truncate(self.sample);
-        cases
+    fn is_whole(&self) -> bool {
+        self.sample == usize::MAX
+    }
+
+    /// A sample goes by the seed and the cases' names alone, and leaves out the calls that depend on timing,
+    /// so that each run draws the same.
+    fn draw(&self, place: &str, mut strikes: Vec<Strike>) -> Vec<Strike> {
+        let name = |strike: &Strike| format!("{place}/{strike}");
+        strikes.retain(|it| (self.is_whole() || it.is_certain) && name(it).contains(&self.filter));
+        strikes.sort_by_cached_key(|it| sha256(format!("{} {}", self.seed, name(it))));
+        strikes.truncate(self.sample);
+        strikes
     }
 }
 
-/// A poll that the reference made may not be needed again, but most calls are.
-fn report(struck: usize, tried: usize) {
-    eprintln!("{struck} of {tried} faults met their call");
-    assert!(2 * struck > tried, "too few faults met their call");
+impl Tally {
+    fn add(&self, fate: Fate) {
+        *self.0.lock().unwrap().entry(fate).or_default() += 1;
+    }
+
+    fn report(self) {
+        eprintln!("Faults: {:?}", self.0.into_inner().unwrap());
+    }
 }

@@ -1,6 +1,6 @@
 //! What Terraform core does for one resource, against a provider and a simulator in this process.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use awsedge_rig::Cloud;
 use awsedge_sim::{Options, Sim};
@@ -12,12 +12,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::truth::fault_matrix::subject::SPEED;
 
-/// The SDK's futures are large in a debug build.
-pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let mut runtime = Builder::new_multi_thread();
-    let runtime = runtime.enable_all().thread_stack_size(16 << 20).build();
-    runtime.expect("a runtime starts")
-});
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(runtime);
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(awsedge_provider::catalog);
 
@@ -33,7 +28,11 @@ pub struct Instance {
 }
 
 /// A configured provider, as one Terraform command has it.
-pub struct Provider(pub Arc<dyn Handler>);
+pub struct Provider {
+    handler: Arc<dyn Handler>,
+    /// The details of its changes' diagnostics.
+    pub said: Mutex<String>,
+}
 
 /// The errors of a call.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -41,11 +40,18 @@ pub type Outcome<T = ()> = Result<T, String>;
 macro_rules! ask {
     ($provider:expr, $method:literal, $request:expr => $response:ident) => {{
         let replies = $provider
-            .0
+            .handler
             .clone()
             .call($method, $request.encode_to_vec().into());
         proto::$response::decode(only_reply(replies).await.unwrap()).unwrap()
     }};
+}
+
+/// The SDK's futures are large in a debug build.
+pub fn runtime() -> Runtime {
+    let mut runtime = Builder::new_multi_thread();
+    let runtime = runtime.enable_all().thread_stack_size(16 << 20).build();
+    runtime.expect("a runtime starts")
 }
 
 pub fn start_simulator() -> (Sim, Cloud) {
@@ -55,6 +61,7 @@ pub fn start_simulator() -> (Sim, Cloud) {
     };
     let sim = RUNTIME.block_on(Sim::start(options)).unwrap();
     sim.set("replica_lifetime", "1000000000").unwrap();
+    sim.set("lambda_timeout_slack", "60").unwrap();
     let cloud = Cloud::at(sim.address());
     (sim, cloud)
 }
@@ -74,7 +81,7 @@ pub fn aimed(block: &Value, sim: &Sim, sweeps: bool) -> Option<DynamicValue> {
         "shared_credentials_files": ["/dev/null"],
         "skip_metadata_api_check": "true",
         "no_proxy": "*",
-        "sweep_on_apply": sweeps,
+        "sweep_on_apply": sweeps.then_some(true),
     });
     let (typed, mut block) = (
         Value::from_json(schema.ty(), &settings).unwrap(),
@@ -88,7 +95,10 @@ pub fn aimed(block: &Value, sim: &Sim, sweeps: bool) -> Option<DynamicValue> {
 
 impl Provider {
     pub fn new() -> Self {
-        Self(awsedge_provider::handler())
+        Self {
+            handler: awsedge_provider::handler(),
+            said: Mutex::default(),
+        }
     }
 
     pub async fn configure(&self, config: Option<DynamicValue>) -> Outcome {
@@ -113,6 +123,24 @@ impl Provider {
             return Ok(());
         }
         self.change(instance, config, planned).await
+    }
+
+    pub async fn import(&self, kind: &str, id: &str) -> Outcome<Instance> {
+        let request = proto::ImportResourceStateRequest {
+            type_name: kind.to_owned(),
+            id: id.to_owned(),
+            ..Default::default()
+        };
+        let mut found = ask!(self, "ImportResourceState", request => ImportResourceStateResponse);
+        errors(&found.diagnostics)?;
+        let found = found.imported_resources.remove(0);
+        Ok(Instance {
+            kind: found.type_name,
+            value: decode(CATALOG.resources[kind].schema(), &found.state),
+            private: found.private,
+            identity: found.identity,
+            is_tainted: false,
+        })
     }
 
     /// The attributes that `terraform plan` would change.
@@ -165,6 +193,11 @@ impl Provider {
             ..Default::default()
         };
         let applied = ask!(self, "ApplyResourceChange", request => ApplyResourceChangeResponse);
+        let details = applied
+            .diagnostics
+            .iter()
+            .map(|it| format!("{}\n", it.detail));
+        self.said.lock().unwrap().extend(details);
         let outcome = errors(&applied.diagnostics);
         instance.is_tainted |= outcome.is_err() && instance.value.is_null();
         instance.take(&applied.new_state, applied.private, applied.new_identity);
@@ -172,7 +205,7 @@ impl Provider {
     }
 
     pub async fn stop(&self) {
-        only_reply(self.0.clone().call("Stop", Default::default()))
+        only_reply(self.handler.clone().call("Stop", Default::default()))
             .await
             .unwrap();
     }

@@ -10,18 +10,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use awsedge_rig::check_each;
 
 use super::subject::{Phase, Subject};
-use super::{Selection, Strike};
+use super::{Selection, Tally};
 use record::{Recorder, Step};
 use trial::Trial;
 
 #[test]
 fn examples() {
-    check(Subject::examples(), 8);
+    check(Subject::examples(), 4);
 }
 
 #[test]
 fn groups() {
-    check(Subject::groups(), 2);
+    check(Subject::groups(), 1);
 }
 
 struct Named<T>(String, T);
@@ -32,27 +32,17 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
     if subjects.is_empty() {
         return;
     }
-    let [known, tried, struck] = [0; 3].map(AtomicUsize::new);
-    let check_step = |Named(name, (index, step)): &Named<(usize, Step)>| {
-        // The first change of a run carries a sweep, and so does a distribution that lets go.
-        let has_let_go =
-            step.instance.kind.contains("distribution") && !step.instance.value.is_null();
-        let sweeps = *index == 0 || has_let_go;
-        let mut plain = Trial::start(step, sweeps);
-        let reference = plain.run_plainly();
-        let mut calls = plain.cloud.calls();
-        calls.retain(|call| *index == 0 || call.operation != "GetCallerIdentity");
-        let cases = Strike::all_in(&calls).into_iter();
-        known.fetch_add(cases.len(), Ordering::Relaxed);
-        let cases = selection.draw(
-            name,
-            cases.map(|strike| Named(format!("{name}/{strike}"), strike)),
-        );
+    let (known, tally) = (AtomicUsize::new(0), Tally::default());
+    let check_step = |Named(name, (sweeps, step)): &Named<(bool, &Step)>| {
+        let mut plain = Trial::start(step, *sweeps);
+        let (reference, mut strikes) = plain.run_plainly();
+        strikes.retain(|strike| *sweeps || strike.operation != "GetCallerIdentity");
+        known.fetch_add(strikes.len(), Ordering::Relaxed);
+        let strikes = selection.draw(name, strikes).into_iter();
+        let cases = Vec::from_iter(strikes.map(|it| Named(format!("{name}/{it}"), it)));
         if !cases.is_empty() {
             check_each(&cases, |Named(_, strike)| {
-                tried.fetch_add(1, Ordering::Relaxed);
-                let has_struck = Trial::start(step, sweeps).check(strike, &reference);
-                struck.fetch_add(has_struck.into(), Ordering::Relaxed);
+                tally.add(Trial::start(step, *sweeps).check(strike, &reference));
             });
         }
     };
@@ -60,14 +50,12 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
         let recorder = Recorder::start(*subject);
         // A failed phase hides nothing of the next.
         let outcomes = Phase::ALL.map(|phase| {
-            let steps = recorder.record(phase).into_iter().enumerate();
-            let named = |(index, step): (usize, Step)| {
-                Named(
-                    format!("{subject}/{phase}/{index}.{}", step.instance.kind),
-                    (index, step),
-                )
-            };
-            let steps = Vec::from_iter(steps.map(named));
+            let recorded = recorder.record(phase);
+            let name = |step: &Step| format!("{subject}/{phase}/{}", step.name);
+            let mut steps = Vec::from_iter(recorded.iter().map(|it| Named(name(it), (false, it))));
+            // One more stands for what a run does once: it connects, and may sweep the account.
+            let first = recorded.first().filter(|_| selection.is_whole());
+            steps.extend(first.map(|it| Named(name(it) + "+sweep", (true, it))));
             let all = || steps.first().map(|_| check_each(&steps, check_step));
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(all))
         });
@@ -76,7 +64,7 @@ fn check(subjects: Vec<Subject>, usual_sample: usize) {
         }
     });
     eprintln!("The matrix has {} cases", known.into_inner());
-    super::report(struck.into_inner(), tried.into_inner());
+    tally.report();
 }
 
 impl<T> fmt::Display for Named<T> {

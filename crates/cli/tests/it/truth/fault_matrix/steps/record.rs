@@ -18,6 +18,8 @@ use crate::truth::fault_matrix::subject::{Phase, Subject};
 
 /// One create, update or delete.
 pub struct Step {
+    /// Its address, followed by `-` for a delete.
+    pub name: String,
     pub before: Checkpoint,
     pub provider_block: Value,
     pub instance: Instance,
@@ -65,7 +67,7 @@ impl Recorder {
         }
     }
 
-    /// The steps read the stack's zips, which the next phase may overwrite.
+    /// In the order of their names, since that of Terraform varies. The steps read the stack's zips, which the next phase may overwrite.
     pub fn record(&self, phase: Phase) -> Vec<Step> {
         self.subject.configure(&self.stack, phase);
         // The provider does not run in the stack's folder.
@@ -73,10 +75,18 @@ impl Recorder {
         let config = self.stack.read("main.tf");
         self.stack
             .write("main.tf", &*zips.replace_all(&config, "$1 abspath($2)"));
-        self.stack
-            .run(&[&phase.command()[..], &["-parallelism=1"]].concat())
-            .ok();
-        std::mem::take(&mut self.tap.steps.lock().unwrap())
+        let command = [&phase.command()[..], &["-parallelism=1"]].concat();
+        let printed = self.stack.run(&command).ok().stdout;
+        let mut steps = std::mem::take(&mut *self.tap.steps.lock().unwrap());
+        let begun = r"(?m)^(aws_\S+)(?: \(deposed.*\))?: (Creating|Modifying|Destroying)\.\.\.";
+        let begun = Regex::new(begun).unwrap();
+        assert_eq!(begun.find_iter(&printed).count(), steps.len(), "{printed}");
+        for (step, line) in steps.iter_mut().zip(begun.captures_iter(&printed)) {
+            let sign = if &line[2] == "Destroying" { "-" } else { "" };
+            step.name = format!("{}{sign}", line[1].replace('"', ""));
+        }
+        steps.sort_by(|one, other| one.name.cmp(&other.name));
+        steps
     }
 }
 
@@ -99,6 +109,7 @@ impl Handler for Tap {
             let change = ApplyResourceChangeRequest::decode(request.clone()).unwrap();
             let schema = CATALOG.resources[change.type_name.as_str()].schema();
             self.steps.lock().unwrap().push(Step {
+                name: String::new(),
                 before: self.sim.checkpoint(),
                 provider_block: provider.1.clone(),
                 config: core::decode(schema, &change.config),
