@@ -5,6 +5,7 @@
 //! - `lifecycle`, with our provider alone, in the first suite;
 //! - `official`, in the second: state both ways, `moved`, the same effect on AWS, and no more permissions.
 
+mod coverage;
 pub mod effect;
 pub mod findings;
 pub mod group;
@@ -37,6 +38,7 @@ macro_rules! groups {
 }
 
 groups! {
+    associations,
     cloudfront_parts,
     distribution,
     function,

@@ -2,6 +2,7 @@
 #! no-removal aws_cloudfront_multitenant_distribution -- it leaves removed blocks in AWS
 #! differs state of full: aws_cloudfront_function.pass.status -- gaining a distribution is no drift in a function
 #! differs template.origin[1].response_completion_timeout: null -> 0 -- both mean no limit
+#! unset data.aws_cloudfront_distribution tags -- a result that the official provider declares optional
 
 locals {
   caching_optimized = "658327ea-f89d-4fab-a63d-7e88639e58f6"
@@ -286,6 +287,30 @@ resource "aws_cloudfront_continuous_deployment_policy" "trial" {
       value  = "yes"
     }
   }
+}
+
+resource "aws_cloudfront_distribution" "primary" {
+  enabled                         = true
+  wait_for_deployment             = false
+  continuous_deployment_policy_id = aws_cloudfront_continuous_deployment_policy.trial.id # changed
+
+  origin {
+    origin_id   = "assets"
+    domain_name = "assets.s3.amazonaws.com"
+  }
+
+  default_cache_behavior {
+    target_origin_id       = "assets"
+    viewer_protocol_policy = "allow-all"
+    allowed_methods        = ["GET", "HEAD"]
+    cached_methods         = ["GET", "HEAD"]
+    cache_policy_id        = local.caching_optimized
+  }
+
+  restrictions {
+    geo_restriction { restriction_type = "none" }
+  }
+  viewer_certificate { cloudfront_default_certificate = true }
 }
 
 resource "aws_cloudfront_multitenant_distribution" "template" {

@@ -1,9 +1,13 @@
 #! bucket code
-#! unread aws_lambda_function filename s3_bucket s3_key s3_object_version source_code_hash publish skip_destroy replace_security_groups_on_destroy replacement_security_group_ids timeouts
+#! unread aws_lambda_function filename s3_bucket s3_key s3_object_version source_code_hash publish publish_to skip_destroy replace_security_groups_on_destroy replacement_security_group_ids timeouts
 #! differs function:zip.EphemeralStorage -- we reset a block that was removed
 #! differs function:zip.LoggingConfig -- we reset a block that was removed
 #! differs data.aws_lambda_function.newest.tags -- we give the tags of the function for each version
 #! differs data.aws_lambda_function.unpublished.reserved_concurrent_executions -- and its reserved concurrency
+#! differs GiBPerVCpu: 4 -> 4.0 -- the same number
+#! differs state of full: aws_lambda_function.managed. -- `version` is a number or $LATEST, never $LATEST.PUBLISHED
+#! unset aws_lambda_function function_name_prefix -- the official provider lacks it
+#! unset data.aws_lambda_function tags -- a result that the official provider declares optional
 
 locals {
   account = "arn:aws:%s:us-east-1:123456789012:%s"
@@ -47,6 +51,9 @@ resource "aws_lambda_function" "zip" {
   source_kms_key_arn             = format(local.account, "kms", "key/second") # changed
   tags                           = { team = "edge", stage = "one" } # full
   tags                           = { team = "web" } # changed
+
+  replace_security_groups_on_destroy = true # full changed
+  replacement_security_group_ids     = ["sg-0d"] # full changed
 
   dead_letter_config { # full changed
     target_arn = format(local.account, "sqs", "first") # full
@@ -115,6 +122,21 @@ resource "aws_s3_object" "code" {
 #! unread aws_s3_object source
 #! import aws_s3_object {bucket}/{key}
 
+resource "aws_lambda_layer_version" "stored" {
+  layer_name        = "stored"
+  s3_bucket         = aws_s3_object.code.bucket
+  s3_key            = aws_s3_object.code.key
+  s3_object_version = aws_s3_object.code.version_id
+  skip_destroy      = false
+}
+#! no-import aws_lambda_layer_version -- its own group imports it
+
+resource "aws_lambda_code_signing_config" "lenient" {
+  allowed_publishers {
+    signing_profile_version_arns = [format(local.account, "signer", "/signing-profiles/one/abcdefghij")]
+  }
+}
+
 resource "aws_lambda_function" "stored" {
   function_name     = "stored"
   role              = aws_iam_role.run["first"].arn
@@ -123,6 +145,10 @@ resource "aws_lambda_function" "stored" {
   s3_bucket         = aws_s3_object.code.bucket
   s3_key            = aws_s3_object.code.key
   s3_object_version = aws_s3_object.code.version_id # full changed
+  layers            = [aws_lambda_layer_version.stored.arn] # full
+  skip_destroy      = false # full
+
+  code_signing_config_arn = aws_lambda_code_signing_config.lenient.arn # full
 
   snap_start { # full
     apply_on = "PublishedVersions"
@@ -156,6 +182,55 @@ resource "aws_lambda_function" "tenants" { # full changed
   }
 }
 
+resource "aws_lambda_invocation" "tenant" { # full changed
+  function_name = aws_lambda_function.tenants.function_name
+  tenant_id     = "first"
+  input         = "{}"
+}
+#! no-import aws_lambda_invocation -- AWS keeps no record of an invocation's input
+
+data "aws_lambda_invocation" "tenant" { # full
+  function_name = aws_lambda_invocation.tenant.function_name
+  qualifier     = "$LATEST"
+  tenant_id     = "second"
+  input         = "{}"
+}
+
+resource "aws_lambda_capacity_provider" "pool" {
+  name                  = "pool"
+  instance_requirements = [{ architectures = ["x86_64"], allowed_instance_types = null, excluded_instance_types = ["m5.large"] }]
+
+  vpc_config {
+    subnet_ids         = ["subnet-0a"]
+    security_group_ids = ["sg-0a"]
+  }
+
+  permissions_config {
+    capacity_provider_operator_role_arn = aws_iam_role.run["first"].arn
+  }
+}
+#! import aws_lambda_capacity_provider {name}
+
+resource "aws_lambda_function" "managed" { # full changed
+  function_name = "managed"
+  role          = aws_iam_role.run["first"].arn
+  runtime       = "nodejs22.x"
+  handler       = "index.handler"
+  filename      = "v1.zip"
+  memory_size   = 2048
+  publish       = true
+  publish_to    = "LATEST_PUBLISHED"
+
+  capacity_provider_config {
+    lambda_managed_instances_capacity_provider_config {
+      capacity_provider_arn                     = aws_lambda_capacity_provider.pool.arn
+      execution_environment_memory_gib_per_vcpu = 4
+      per_execution_environment_max_concurrency = 8 # full
+      per_execution_environment_max_concurrency = 16 # changed
+    }
+  }
+}
+
 data "aws_lambda_function" "newest" {
   function_name = aws_lambda_function.zip.function_name
   depends_on    = [aws_lambda_function.zip]
@@ -168,6 +243,6 @@ data "aws_lambda_function" "unpublished" {
 }
 
 data "aws_lambda_functions" "all" {
-  depends_on = [aws_lambda_function.zip, aws_lambda_function.image, aws_lambda_function.stored, aws_lambda_function.durable, aws_lambda_function.tenants] # full changed
+  depends_on = [aws_lambda_function.zip, aws_lambda_function.image, aws_lambda_function.stored, aws_lambda_function.durable, aws_lambda_function.tenants, aws_lambda_function.managed] # full changed
   depends_on = [aws_lambda_function.zip, aws_lambda_function.image, aws_lambda_function.stored] # min
 }

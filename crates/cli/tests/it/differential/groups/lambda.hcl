@@ -42,11 +42,34 @@ resource "aws_lambda_alias" "live" {
   description      = "second" # changed
 }
 
+# A weight needs two versions, which this function has from the last stage on.
+resource "aws_lambda_function" "canary" { # full changed
+  function_name = "canary"
+  role          = aws_iam_role.fn.arn
+  runtime       = "nodejs22.x"
+  handler       = "index.handler"
+  filename      = "v1.zip" # full
+  filename      = "v2.zip" # changed
+  publish       = true
+}
+
+resource "aws_lambda_alias" "canary" { # full changed
+  name             = "canary"
+  function_name    = aws_lambda_function.canary.function_name
+  function_version = aws_lambda_function.canary.version # full
+  function_version = aws_lambda_function.canary.version - 1 # changed
+
+  routing_config { # changed
+    additional_version_weights = { (aws_lambda_function.canary.version) = 0.25 }
+  }
+}
+
 resource "aws_lambda_provisioned_concurrency_config" "live" {
   function_name                     = aws_lambda_function.fn.function_name
   qualifier                         = aws_lambda_alias.live.name
   provisioned_concurrent_executions = 1 # min full
   provisioned_concurrent_executions = 2 # changed
+  skip_destroy                      = false # full
 }
 
 resource "aws_lambda_permission" "plain" {
@@ -153,6 +176,7 @@ resource "aws_lambda_layer_version_permission" "shared" {
   principal       = "210987654321" # min
   principal       = "*" # full changed
   organization_id = "o-a1b2c3d4e5" # full
+  skip_destroy    = false # full
 }
 
 resource "aws_lambda_code_signing_config" "signed" {
@@ -308,6 +332,20 @@ resource "aws_lambda_event_source_mapping" "managed_kafka" { # full changed
 
   amazon_managed_kafka_event_source_config {
     consumer_group_id = "readers"
+
+    schema_registry_config {
+      schema_registry_uri = "https://registry.example.com"
+      event_record_format = "JSON"
+
+      access_config {
+        type = "BASIC_AUTH"
+        uri  = "arn:aws:secretsmanager:${local.arn}:secret:registry"
+      }
+
+      schema_validation_config {
+        attribute = "KEY"
+      }
+    }
   }
 }
 
@@ -356,6 +394,12 @@ data "aws_lambda_function_url" "plain" {
   function_name = aws_lambda_function_url.plain.function_name
 }
 
+data "aws_lambda_function_url" "public" {
+  function_name = aws_lambda_function_url.public.function_name
+  qualifier     = aws_lambda_function_url.public.qualifier
+  depends_on    = [aws_lambda_function_url.public]
+}
+
 data "aws_lambda_code_signing_config" "signed" {
   arn = aws_lambda_code_signing_config.signed.arn
 }
@@ -363,6 +407,13 @@ data "aws_lambda_code_signing_config" "signed" {
 data "aws_lambda_layer_version" "newest" {
   layer_name         = aws_lambda_layer_version.shared.layer_name
   compatible_runtime = "nodejs22.x" # full changed
+
+  compatible_architecture = "arm64" # full
+}
+
+data "aws_lambda_layer_version" "numbered" {
+  layer_name = aws_lambda_layer_version.shared.layer_name
+  version    = aws_lambda_layer_version.shared.version
 }
 
 data "aws_lambda_layer_version" "exact" { # full changed

@@ -1,8 +1,13 @@
 #! bucket assets
+#! locked-bucket records
 #! import aws_cloudwatch_log_group.away {name}@{region}
 #! unread aws_iam_role force_detach_policies
 #! unread aws_iam_policy delay_after_policy_creation_in_ms
 #! unread aws_s3_object acl checksum_algorithm content content_base64 force_destroy override_provider source source_hash
+#! unset data.aws_cloudwatch_log_group tags -- a result that the official provider declares optional
+#! unset data.aws_iam_policy tags -- the same
+#! unset data.aws_iam_role tags -- the same
+#! unset data.aws_iam_policy_document override_json source_json -- both providers refuse any value
 
 locals {
   key = "arn:aws:kms:us-east-1:123456789012:key/00000000-0000-0000-0000-00000000000"
@@ -158,6 +163,18 @@ resource "aws_s3_object" "bytes" { # full changed
   }
 }
 
+resource "aws_s3_object" "locked" { # full changed
+  bucket                        = "records"
+  key                           = "ledger"
+  content                       = "kept"
+  force_destroy                 = true
+  object_lock_legal_hold_status = "ON" # full
+  object_lock_legal_hold_status = "OFF" # changed
+  object_lock_mode              = "GOVERNANCE"
+  object_lock_retain_until_date = "2200-01-01T00:00:00Z" # full
+  object_lock_retain_until_date = "2201-01-01T00:00:00Z" # changed
+}
+
 data "aws_iam_policy_document" "trust" {
   statement {
     actions = ["sts:AssumeRole"]
@@ -168,7 +185,9 @@ data "aws_iam_policy_document" "trust" {
   }
 }
 
-data "aws_iam_policy_document" "empty" {}
+data "aws_iam_policy_document" "empty" {
+  version = "2008-10-17" # full
+}
 
 data "aws_iam_policy_document" "rich" { # full
   policy_id = "rich"
@@ -253,6 +272,10 @@ data "aws_region" "this" {}
 
 data "aws_region" "named" {
   region = "eu-west-1"
+}
+
+data "aws_region" "by_name" {
+  name = "eu-central-1"
 }
 
 data "aws_region" "by_endpoint" {
