@@ -24,7 +24,7 @@ pub static ALL: &[&Service] = &[
 ];
 
 /// What nearly every type's module needs.
-mod prelude {
+pub mod prelude {
     pub use awsedge_derive::Wire;
     pub use engine::deferred::{Fit, Kind, Marking};
     pub use engine::prelude::*;

@@ -12,10 +12,14 @@ use super::block::ProviderBlock;
 pub static STS: Service = Service::new("sts", "STS", &["sts"])
     .older_variables(&["TF_AWS_STS_ENDPOINT", "AWS_STS_ENDPOINT"]);
 
+pub fn sts(cx: &Context) -> aws_sdk_sts::Client {
+    let region = Clients::of(cx).sts_region.as_deref().unwrap_or(cx.region());
+    Clients::get(&STS, region, aws_sdk_sts::Client::new, cx)
+}
+
 /// Whom the credentials stand for. The call that checked them usually serves.
 pub async fn caller(cx: &Context) -> Result<Arc<GetCallerIdentityOutput>> {
-    let region = Clients::of(cx).sts_region.as_deref().unwrap_or(cx.region());
-    let sts = Clients::get(&STS, region, aws_sdk_sts::Client::new, cx);
+    let sts = sts(cx);
     cx.recent("caller", cx.call(|| sts.get_caller_identity().send()))
         .await
 }

@@ -4,11 +4,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
-use engine::prelude::*;
 use tfplugin::{Element, Schema};
 
+use super::account::sts;
 use super::block::ProviderBlock;
 use super::connect::connect_as;
+use crate::services::prelude::*;
 
 macro_rules! url {
     ($request:expr) => {{
@@ -71,7 +72,7 @@ async fn fips_and_dual_stack_choose_other_hosts() {
     };
     let cx = context("us-west-2", fips).await;
     assert_eq!(
-        url!(cx.sts().get_caller_identity()),
+        url!(sts(&cx).get_caller_identity()),
         "https://sts-fips.us-west-2.amazonaws.com/"
     );
 
@@ -102,7 +103,7 @@ async fn sts_and_s3_have_settings_of_their_own() {
     };
     let cx = context("us-east-1", block).await;
     assert_eq!(
-        url!(cx.sts().get_caller_identity()),
+        url!(sts(&cx).get_caller_identity()),
         "https://sts.eu-west-1.amazonaws.com/"
     );
     assert_eq!(
