@@ -255,7 +255,9 @@ def test_a_url_passes_what_is_not_text_in_base64(sim, lam):
 
 
 def test_json_logs_are_filtered_by_level(sim, lam):
-    source = "import logging\ndef handler(e, c): logging.warning('a'); logging.error('b')"
+    source = (
+        "import logging\ndef handler(e, c): logging.warning('a'); logging.error('b')"
+    )
     sim.function(
         "",
         Runtime="python3.12",

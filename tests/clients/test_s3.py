@@ -153,6 +153,26 @@ def test_a_locked_version_cannot_be_deleted(s3):
     s3.delete_object(**at, BypassGovernanceRetention=True)
 
 
+def test_a_retention_is_whole_and_in_the_future(s3):
+    s3.create_bucket(Bucket="vault", ObjectLockEnabledForBucket=True)
+    at = {"Bucket": "vault", "Key": "k"}
+    past = datetime(2020, 1, 1, tzinfo=UTC)
+    with refused("InvalidArgument", "must both be supplied"):
+        s3.put_object(**at, ObjectLockMode="GOVERNANCE")
+    with refused("InvalidArgument", "must be in the future"):
+        s3.put_object(**at, ObjectLockMode="GOVERNANCE", ObjectLockRetainUntilDate=past)
+
+
+def test_kms_names_its_key_and_gives_no_md5(s3):
+    encrypted = {**AT, "Body": b"hello", "ServerSideEncryption": "aws:kms"}
+    reply = s3.put_object(**encrypted)
+    assert reply["SSEKMSKeyId"].startswith("arn:aws:kms:us-east-1:123456789012:key/")
+    assert hashlib.md5(b"hello").hexdigest() not in reply["ETag"]
+    elsewhere = reply["SSEKMSKeyId"].replace("us-east-1", "us-west-2")
+    with refused("KMS.NotFoundException", "us-west-2"):
+        s3.put_object(**encrypted, SSEKMSKeyId=elsewhere)
+
+
 def test_what_is_not_simulated_is_refused_by_name(s3):
     with refused("NotImplemented", "s3:GetBucketCors"):
         s3.get_bucket_cors(Bucket="code")

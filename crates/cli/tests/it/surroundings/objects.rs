@@ -56,6 +56,17 @@ fn a_failed_upload_is_not_saved_as_applied() {
 }
 
 #[test]
+fn an_md5_etag_under_kms_is_warned_about() {
+    let stack = stack_with_bucket(&[]);
+    let config = "content = \"one\"\n etag = md5(\"one\")\n server_side_encryption = \"aws:kms\"";
+    stack.apply(&object(config)).says("Use source_hash");
+    stack
+        .apply(&object(&config.replace("etag", "source_hash")))
+        .never_says("Warning");
+    stack.assert_no_changes();
+}
+
+#[test]
 fn what_is_taken_out_of_the_configuration_is_undone() {
     let stack = stack_with_bucket(&[]);
     let rest = "content_type = \"text/html\"\n storage_class = \"STANDARD_IA\"\n kms_key_id = \"arn:aws:kms:us-east-1:123456789012:key/k\"";

@@ -3,15 +3,18 @@
 use serde_json::{Value, json};
 
 use super::content::{self, md5_hex};
-use super::subresources::{canned_acl, check_lockable, check_unlocked, tags};
+use super::subresources::{canned_acl, check_lockable, check_retention, check_unlocked, tags};
 use super::{Object, bucket, object};
-use crate::api::form_pairs;
+use crate::api::{Caller, form_pairs};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, Output, merge, one_or_many};
 use crate::services::{Handler, Operation, World, write};
 
 const MAX_KEY: usize = 1024;
 const ENCRYPTION: &str = "x-amz-server-side-encryption";
+const KMS_KEY: &str = "x-amz-server-side-encryption-aws-kms-key-id";
+/// The id of each account's `aws/s3` key.
+const DEFAULT_KMS_KEY: &str = "key/00000000-0000-4000-8000-000000000053";
 const METADATA: &str = "x-amz-meta-";
 /// The fields that are stored with an object, and the header of each.
 const STORED: [(&str, &str); 14] = [
@@ -28,7 +31,7 @@ const STORED: [(&str, &str); 14] = [
         "x-amz-object-lock-retain-until-date",
     ),
     ("ServerSideEncryption", ENCRYPTION),
-    ("SSEKMSKeyId", "x-amz-server-side-encryption-aws-kms-key-id"),
+    ("SSEKMSKeyId", KMS_KEY),
     (
         "BucketKeyEnabled",
         "x-amz-server-side-encryption-bucket-key-enabled",
@@ -50,8 +53,13 @@ fn put(world: &mut World, input: &Input) -> ApiResult<Value> {
     let (content, checksum) = content::read(input)?;
     let reply = checksum.fields();
     let md5 = md5_hex(&content);
+    // Under KMS an ETag is a digest of nothing that the caller has.
+    let etag = match described.headers.get(KMS_KEY) {
+        Some(key) => md5_hex(format!("{key}{md5}").as_bytes()),
+        None => md5.clone(),
+    };
     let object = Object {
-        etag: format!("\"{md5}\""),
+        etag: format!("\"{etag}\""),
         md5,
         content,
         checksum: Some(checksum),
@@ -131,6 +139,7 @@ pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
             "Your key is too long",
         ));
     }
+    let now = world.now;
     let bucket = bucket(world, input)?;
     let pairs: Value = form_pairs(input.text("Tagging")).collect();
     let mut object = Object {
@@ -159,6 +168,15 @@ pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
             object.headers.insert(name, value);
         }
     }
+    check_retention(&object, now)?;
+    if object.headers[ENCRYPTION].starts_with("aws:kms") {
+        let key = object.headers.entry(KMS_KEY.into());
+        let key = key.or_insert_with(|| input.caller.arn("kms", DEFAULT_KMS_KEY));
+        if let Some(owner) = Caller::owning(key).filter(|it| it.region != input.caller.region) {
+            let message = format!("Invalid arn {}", owner.region);
+            return Err(ApiError::new(400, "KMS.NotFoundException", message));
+        }
+    }
     Ok(object)
 }
 
@@ -170,6 +188,7 @@ pub fn store(world: &mut World, input: &Input, new: Object, mut reply: Value) ->
         "VersionId": stored.version,
         "ETag": stored.etag,
         "ServerSideEncryption": stored.headers[ENCRYPTION],
+        "SSEKMSKeyId": stored.headers.get(KMS_KEY),
     });
     merge(&mut reply, more);
     Ok(reply)

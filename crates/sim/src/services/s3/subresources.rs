@@ -97,11 +97,26 @@ fn put_retention(world: &mut World, input: &Input) -> ApiResult<Value> {
                 .map(|text| (header.into(), text.into())),
         );
     }
+    check_retention(&changed, now)?;
     if retained_until(&changed) < retained_until(object) {
         check_not_retained(object, input, now)?;
     }
     *object = changed;
     Ok(Value::Null)
+}
+
+/// For an object whose retention has just been given.
+pub fn check_retention(object: &Object, now: Time) -> ApiResult<()> {
+    let problem = match (object.headers.get(MODE), retained_until(object)) {
+        (Some(_), Some(until)) if until <= now => {
+            "The retain until date must be in the future!".into()
+        }
+        (Some(_), None) | (None, Some(_)) => {
+            format!("{RETAIN_UNTIL} and {MODE} must both be supplied")
+        }
+        _ => return Ok(()),
+    };
+    Err(ApiError::new(400, "InvalidArgument", problem))
 }
 
 pub fn check_lockable(bucket: &Bucket) -> ApiResult<()> {

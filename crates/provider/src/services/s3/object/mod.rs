@@ -186,7 +186,8 @@ impl Resource for Object {
         }
     }
 
-    async fn plan(plan: &mut Plan<'_, '_, Self>, _cx: &Context) -> Result {
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        upload::warn_of_etag(plan, cx);
         upload::plan(plan);
         Ok(())
     }

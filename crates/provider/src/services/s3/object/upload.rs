@@ -31,6 +31,20 @@ pub fn is_needed(changes: &[&str]) -> bool {
         .any(|name| !IN_PLACE.contains(name) && *name != "region")
 }
 
+/// The bucket may be what chooses KMS, which the plan knows from the first upload on.
+pub fn warn_of_etag(plan: &Plan<'_, '_, Object>, cx: &Context) {
+    let (config, planned) = (plan.config(), plan.planned());
+    let etag = config.get(Object::ETAG);
+    let encryption = planned.get(Object::SERVER_SIDE_ENCRYPTION).partial();
+    let is_kms = config.get(Object::KMS_KEY_ID).is_set()
+        || encryption.is_some_and(|kind| kind.starts_with("aws:kms"));
+    if is_kms && etag.is_set() && plan.changed(Object::ETAG) {
+        let detail = "Under KMS an object's ETag is not its MD5, so every apply uploads it again. \
+            Use source_hash in place of etag.";
+        cx.report(etag.warning("This etag can never match", detail));
+    }
+}
+
 /// Leaves to the apply what a new upload changes.
 pub fn plan(plan: &mut Plan<'_, '_, Object>) {
     if !is_needed(&plan.changes()) {
