@@ -17,6 +17,8 @@ pub enum Subject {
     Present,
     /// A policy that goes by tags allows a read of an object, and denies it of one that is not there.
     Absent,
+    /// Viewers could fail without the answer, which outranks a quiet audit log.
+    Vital,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,7 +38,7 @@ impl Request {
     /// Whether this denial means that `other` would be denied too.
     pub fn foretells(&self, other: &Self) -> bool {
         match self.subject {
-            Subject::Present => self.action == other.action,
+            Subject::Present | Subject::Vital => self.action == other.action,
             Subject::Absent => other.subject == Subject::Absent,
         }
     }

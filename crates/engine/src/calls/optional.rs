@@ -50,6 +50,11 @@ impl Context {
         self.about(Subject::Absent, work).await
     }
 
+    /// As [`Self::optional`], but tried whatever else was denied.
+    pub async fn vital<T>(&self, work: impl Future<Output = T>) -> T {
+        self.about(Subject::Vital, work).await
+    }
+
     /// Reads the object that has the name which a create wants. It never fails.
     pub async fn namesake<T>(&self, get: impl Future<Output = Result<T>>) -> Namesake<T> {
         match self.optional_if_absent(get).await {
@@ -83,6 +88,11 @@ impl Context {
         let mut denied = notes.all(&DENIED);
         denied.retain(|each| each.caller == request.caller);
         let is_hopeless = match is_allowed() {
+            // A read may be denied for one object and allowed for the next, unlike a listing.
+            _ if subject == Subject::Vital => {
+                operation.name.starts_with("List")
+                    && denied.iter().any(|it| it.action == request.action)
+            }
             true => denied.contains(&request),
             false => denied.len() >= MOST_DENIALS || denied.iter().any(|it| it.foretells(&request)),
         };
@@ -123,6 +133,10 @@ impl Context {
     }
 
     async fn about<T>(&self, subject: Subject, work: impl Future<Output = T>) -> T {
+        let subject = match SUBJECT.try_with(|outer| *outer) {
+            Ok(Subject::Vital) => Subject::Vital,
+            _ => subject,
+        };
         // A person who runs a command asked for its calls.
         match self.session.settings.is_by_hand {
             true => work.await,

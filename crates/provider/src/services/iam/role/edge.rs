@@ -114,7 +114,7 @@ impl Deferrable for Role {
             return Ok(false);
         }
         let is_marked = role.tags.iter().any(|tags| tags.contains_key(MARK_TAG));
-        match cx.optional(edge_role::is_serving(role, cx)).await {
+        match cx.vital(edge_role::is_serving(role, cx)).await {
             // A planned delete needs no more permissions than the official provider's does. A marked
             // role was seen serving, so a sweep that cannot look leaves it.
             Err(error) if error.is_unavailable() && !is_marked => Ok(false),
