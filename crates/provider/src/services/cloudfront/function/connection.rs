@@ -113,7 +113,10 @@ impl Versioned for ConnectionFunction {
 
     async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
         let stages = Stages::read(Runs::OnConnections, held.object.clone(), cx).await?;
-        let mut shown = stages.shown(&self.definition(), self.publish, cx).await?;
+        let etag = self.live_stage_etag.as_deref().unwrap_or_default();
+        let mut shown = stages
+            .shown(&self.definition(), etag, self.publish, cx)
+            .await?;
         let store = shown.definition.stores.pop_first();
         self.connection_function_code = shown.definition.code;
         self.connection_function_config = Settings {

@@ -106,7 +106,9 @@ impl Versioned for Function {
 
     async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
         let stages = Stages::read(Runs::OnRequests, held.object.clone(), cx).await?;
-        let shown = stages.shown(&self.definition(), self.publish, cx).await?;
+        let shown = stages
+            .shown(&self.definition(), &self.live_stage_etag, self.publish, cx)
+            .await?;
         Definition {
             code: self.code,
             comment: self.comment,

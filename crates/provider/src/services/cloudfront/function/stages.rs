@@ -262,7 +262,13 @@ impl Stages {
 
     /// The stage that has moved from what was last applied, LIVE first, so that a change to either is
     /// drift. Where `ignore_changes` covers the code, neither is then touched.
-    pub async fn shown(&self, known: &Definition, publishes: bool, cx: &Context) -> Result<Shown> {
+    pub async fn shown(
+        &self,
+        known: &Definition,
+        known_etag: &str,
+        publishes: bool,
+        cx: &Context,
+    ) -> Result<Shown> {
         let draft = &self.draft.definition;
         let live = self.live.as_ref().map(|live| &live.definition);
         let is_import = known.runtime.is_empty();
@@ -276,7 +282,10 @@ impl Stages {
         // Stages that agree are what a killed apply meant to note.
         let agree = live.is_some() && behind.is_none();
         cx.set_note(APPLIED, Some(if agree { draft.digest() } else { applied }));
-        let is_busy = is_under_way(&self.draft) || self.live.as_ref().is_some_and(is_under_way);
+        // A distribution's first deployment makes its function busy too, which is that distribution's affair.
+        let is_new = |live: &Stage| live.etag != known_etag;
+        let is_busy = (self.live.as_ref())
+            .is_some_and(|live| is_new(live) && (is_under_way(live) || is_under_way(&self.draft)));
         let is_unheard = agree && moved.is_some();
         Ok(Shown {
             definition: moved.filter(|_| is_published).unwrap_or(draft).clone(),
