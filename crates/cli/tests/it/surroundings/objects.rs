@@ -59,7 +59,7 @@ fn a_failed_upload_is_not_saved_as_applied() {
 fn an_md5_etag_under_kms_is_warned_about() {
     let stack = stack_with_bucket(&[]);
     let config = "content = \"one\"\n etag = md5(\"one\")\n server_side_encryption = \"aws:kms\"";
-    stack.apply(&object(config)).says("Use source_hash");
+    stack.plan(&object(config)).says("Use source_hash");
     stack
         .apply(&object(&config.replace("etag", "source_hash")))
         .never_says("Warning");
