@@ -43,6 +43,10 @@ pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
 /// For the read of a type whose schema has no tags. The official provider reads none there, so
 /// credentials that cannot must still work.
 pub async fn notice_mark(arn: &str, cx: &Context) -> Result {
+    // A destroy takes no mark off, so it risks no denial for one.
+    if engine::run::is_destroy() {
+        return Ok(());
+    }
     match cx.optional(read(arn, cx)).await.found() {
         Err(error) if error.is_unavailable() || error.is("InvalidArgument") => {}
         tags => deferred::notice_tags(arn, &tags?.unwrap_or_default(), cx),

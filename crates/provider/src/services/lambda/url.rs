@@ -44,7 +44,7 @@ pub struct Url {
     invoke_mode: String,
     /// What browsers may do from other origins.
     #[tf(block, void_if = Cors::is_empty)]
-    #[wire(cleared)]
+    #[wire(cleared = aws::Cors::builder().build())]
     cors: Option<Cors>,
     /// The ARN of the function or alias.
     #[tf(computed)]

@@ -1,6 +1,7 @@
 #! unread aws_cloudfront_distribution wait_for_deployment retain_on_delete
 #! no-removal aws_cloudfront_multitenant_distribution -- it leaves removed blocks in AWS
 #! differs state of full: aws_cloudfront_function.pass.status -- gaining a distribution is no drift in a function
+#! differs state of full: aws_cloudfront_distribution.site.custom_error_response[ -- a null that the official provider's apply left stays, where its refresh gives 0, which also reorders the set
 #! differs template.origin[1].response_completion_timeout: null -> 0 -- both mean no limit
 #! unset data.aws_cloudfront_distribution tags -- a result that the official provider declares optional
 
