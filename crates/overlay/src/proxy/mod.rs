@@ -28,14 +28,15 @@ use switchboard::Switchboard;
 
 /// What the plugin should serve: `ours`, or the overlay around it if `awsedge run` started the CLI.
 pub fn around(ours: Arc<dyn Handler>) -> Arc<dyn Handler> {
-    match Post::of_this_process() {
-        Some(post) => Arc::new(Overlay {
-            ours,
-            post,
-            switchboard: OnceCell::new(),
-        }),
-        None => ours,
-    }
+    let Some(post) = Post::of_this_process() else {
+        return ours;
+    };
+    tfplugin::plan_nulls();
+    Arc::new(Overlay {
+        ours,
+        post,
+        switchboard: OnceCell::new(),
+    })
 }
 
 struct Overlay {

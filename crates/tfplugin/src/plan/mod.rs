@@ -80,7 +80,7 @@ impl<'a> Draft<'a> {
         let attribute = self.attribute(name);
         let value = match !self.prior.is_null() && attribute.same(&value, prior) {
             true => prior.clone(),
-            false => attribute.stored(&value),
+            false => attribute.planned(&value),
         };
         self.planned.set(name, value);
     }

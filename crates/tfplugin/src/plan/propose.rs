@@ -113,7 +113,7 @@ impl Proposer<'_> {
             (None, Value::Map(_)) if self.legacy && attribute.effect == Effect::Label => {
                 without_nulls(config)
             }
-            (None, _) => attribute.stored(attribute.or_default(config)),
+            (None, _) => attribute.planned(attribute.or_default(config)),
         };
         let Some(prior) = prior else { return planned };
         let is_void = |value| attribute.void_if.is_some() && attribute.normal(value).is_null();

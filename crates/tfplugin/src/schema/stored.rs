@@ -3,8 +3,18 @@
 //!
 //! What state already holds stays as it is, even a null, or whatever refers to it would plan a change.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::{Attribute, Body, Effect, Schema, Type};
 use crate::value::Value;
+
+static PLANS_NULLS: AtomicBool = AtomicBool::new(false);
+
+/// For a process that may apply a plan which HashiCorp's older SDK saved. That SDK plans null for what is
+/// unset, and core demands the same plan again.
+pub fn plan_nulls() {
+    PLANS_NULLS.store(true, Ordering::Relaxed);
+}
 
 impl Schema {
     /// An object as new state would hold it, at any depth.
@@ -40,6 +50,13 @@ impl Body {
 }
 
 impl Attribute {
+    pub(crate) fn planned(&self, value: &Value) -> Value {
+        match value {
+            Value::Null if PLANS_NULLS.load(Ordering::Relaxed) => Value::Null,
+            _ => self.stored(value),
+        }
+    }
+
     pub(crate) fn stored(&self, value: &Value) -> Value {
         match (self.ty.body(), value) {
             (_, Value::Null) => self.zero.clone(),
