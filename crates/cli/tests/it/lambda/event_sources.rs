@@ -33,6 +33,25 @@ fn only_what_was_configured_is_reset_when_it_is_left_out() {
 }
 
 #[test]
+fn the_position_that_aws_fills_in_replaces_nothing() {
+    let stack = Cloud::start().stack();
+    let kafka = r#"
+resource "aws_lambda_event_source_mapping" "jobs" {
+  function_name = aws_lambda_function.fn.arn
+  topics        = ["jobs"]
+  self_managed_event_source {
+    endpoints = { KAFKA_BOOTSTRAP_SERVERS = "kafka.example.com:9092" }
+  }
+  source_access_configuration {
+    type = "BASIC_AUTH"
+    uri  = "arn:aws:secretsmanager:us-east-1:123456789012:secret:kafka-AbCdEf"
+  }
+}"#;
+    stack.apply(&(base("v1.zip") + kafka)).never_says("Warning");
+    stack.assert_settled();
+}
+
+#[test]
 fn the_batch_size_follows_a_source_that_is_known_only_at_apply() {
     let stack = Cloud::start().stack();
     let queue = r#"

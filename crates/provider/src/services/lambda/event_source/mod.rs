@@ -37,6 +37,7 @@ impl Resource for Mapping {
     }
 
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        plan_own_kafkas_position(plan);
         if plan.changed(Self::FUNCTION_NAME) {
             plan.unknown(Self::FUNCTION_ARN);
             plan_arn_for_name(plan, cx);
@@ -252,6 +253,18 @@ impl Mapping {
         };
         self.function_name = self.function_arn.clone();
         self.id = self.uuid.clone();
+    }
+}
+
+/// AWS fills it in for Kafka that you run yourself, and a change of it would replace the mapping.
+fn plan_own_kafkas_position(plan: &mut Plan<'_, '_, Mapping>) {
+    let oldest = Some("TRIM_HORIZON".to_owned());
+    let config = plan.config().flattened::<Source>();
+    if config.get(Source::SELF_MANAGED_EVENT_SOURCE).is_set()
+        && config.get(Source::STARTING_POSITION).is_unset()
+        && (plan.prior()).is_none_or(|prior| prior.source.starting_position == oldest)
+    {
+        plan.set(Field::new(Source::STARTING_POSITION.name), oldest);
     }
 }
 

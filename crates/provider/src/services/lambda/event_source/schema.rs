@@ -81,7 +81,7 @@ pub struct Source {
     pub queues: Option<Vec<String>>,
     /// Where in a stream to start.
     #[tf(optional, replace, check = known(aws::EventSourcePosition::values()))]
-    starting_position: Option<String>,
+    pub starting_position: Option<String>,
     /// The time to start at, with `AT_TIMESTAMP`, in RFC 3339.
     #[tf(optional, replace, spelling = instant::spelling, check = parses(instant::check))]
     #[wire(with = instant)]
