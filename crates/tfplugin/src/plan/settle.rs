@@ -41,7 +41,7 @@ impl Schema {
                 attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
             if is_result {
                 attribute.stored(result.get(attribute.name))
-            } else if attribute.block {
+            } else if attribute.block || attribute.zeroed {
                 attribute.stored(given)
             } else {
                 given.clone()

@@ -25,6 +25,7 @@ pub struct Attribute {
     pub(crate) sensitive: bool,
     pub(crate) strict: bool,
     pub(crate) nullable: bool,
+    pub(crate) zeroed: bool,
     /// What state holds for no value.
     pub(crate) zero: Value,
     pub(crate) unordered: bool,
@@ -70,6 +71,7 @@ impl Attribute {
             sensitive: false,
             strict: false,
             nullable: false,
+            zeroed: false,
             zero: Value::Null,
             unordered: false,
             reset: None,
@@ -192,6 +194,12 @@ impl Attribute {
     /// With no value it is null in legacy state, and not `""`, `0` or `false`. So is whatever is `local`.
     pub fn nullable(mut self) -> Self {
         self.nullable = true;
+        self
+    }
+
+    /// A data source's argument that state holds as a zero, and not as null, when it is left out.
+    pub fn zeroed(mut self) -> Self {
+        self.zeroed = true;
         self
     }
 

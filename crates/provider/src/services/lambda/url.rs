@@ -91,7 +91,7 @@ pub struct UrlLookup {
     #[tf(required, check = parses(reference::check))]
     function_name: String,
     /// The alias.
-    #[tf(optional)]
+    #[tf(optional, zeroed)]
     qualifier: Option<String>,
     #[tf(flatten, computed, except(function_name, qualifier, cors, id))]
     url: Url,

@@ -8,7 +8,6 @@
 #! no-import aws_lambda_invocation -- AWS keeps no record of an invocation's input
 #! no-import aws_lambda_function -- the function's own group imports it
 #! no-import aws_iam_role -- the role's own group imports it
-#! differs data.aws_lambda_function_url.plain.qualifier is null -- the arguments of a data source stay as written
 #! unread aws_lambda_layer_version filename source_code_hash
 
 locals {
