@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use glob::Pattern;
+
 use crate::hcl::Body;
 
 /// The two CLIs, which look in slightly different places.
@@ -91,17 +93,18 @@ impl Flavor {
     }
 }
 
-/// The filesystem mirrors of a file's `provider_installation` block, if it has such a block.
-pub fn explicit_mirrors(file: &Path) -> Option<Vec<PathBuf>> {
+/// If a file has a `provider_installation` block, the filesystem mirrors in it that may give all of `sources`.
+pub fn explicit_mirrors(file: &Path, sources: &[&str]) -> Option<Vec<PathBuf>> {
     let body = Body::read(file).ok()?;
     let installation = body.all("provider_installation").next()?;
-    let mirrors = installation.all("filesystem_mirror");
-    Some(
-        mirrors
-            .flat_map(|mirror| mirror.texts("path"))
-            .map(PathBuf::from)
-            .collect(),
-    )
+    let mirrors = installation.all("filesystem_mirror").filter(|mirror| {
+        let globs = mirror.texts("include");
+        let globs = Vec::from_iter(globs.iter().flat_map(|glob| Pattern::new(glob)));
+        let is_included = |source: &&str| globs.iter().any(|glob| glob.matches(source));
+        globs.is_empty() || sources.iter().all(is_included)
+    });
+    let paths = mirrors.flat_map(|mirror| mirror.texts("path"));
+    Some(paths.map(PathBuf::from).collect())
 }
 
 /// An environment variable that holds a path. Empty counts as unset.
@@ -109,6 +112,11 @@ pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
         .filter(|value| !value.is_empty())
         .map(PathBuf::from)
+}
+
+/// Where `init` puts a stack's modules and providers.
+pub fn data_folder() -> PathBuf {
+    path_variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into())
 }
 
 pub fn home() -> Option<PathBuf> {

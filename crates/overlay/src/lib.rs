@@ -11,3 +11,6 @@ pub mod launch;
 mod lock;
 pub mod platform;
 pub mod proxy;
+mod selection;
+
+pub use selection::Selection;

@@ -33,7 +33,12 @@ pub fn is_targeted() -> bool {
     (PARENT.as_ref()).is_some_and(|parent| parent.flags().any(narrows))
 }
 
-/// The state, from whichever backend holds it. `state pull` takes no lock and starts no provider.
+/// Whether the command makes a plan of the folder's files and the backend's state, and reads nothing else.
+pub fn plans_from_files() -> bool {
+    PARENT.as_ref().is_some_and(Parent::plans_from_files)
+}
+
+/// The state, from whichever backend holds it, or null if there is none. `state pull` takes no lock and starts no provider.
 pub async fn pull_state() -> Result<serde_json::Value, String> {
     let program = PARENT.as_ref().and_then(|parent| parent.program.as_ref());
     let mut command = tokio::process::Command::new(program.ok_or("the CLI is unknown")?);
@@ -46,6 +51,9 @@ pub async fn pull_state() -> Result<serde_json::Value, String> {
     let output = tokio::time::timeout(PULL_PATIENCE, command.output()).await;
     let output = output.map_err(|_| "the CLI took too long")?;
     let output = output.map_err(|error| error.to_string())?;
+    if output.status.success() && output.stdout.trim_ascii().is_empty() {
+        return Ok(serde_json::Value::Null);
+    }
     serde_json::from_slice(&output.stdout)
         .map_err(|_| format!("the CLI gave none ({})", output.status))
 }
@@ -69,6 +77,7 @@ impl Parent {
         let process = system.process(pid)?;
         let program = process.exe().filter(|path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = name.to_lowercase();
             name.contains("terraform") || name.contains("tofu")
         });
         let words = process.cmd().iter().skip(1).filter(|_| program.is_some());
@@ -100,6 +109,17 @@ impl Parent {
         flags.map(|flag| flag.split_once('=').unwrap_or((flag, "true")))
     }
 
+    fn plans_from_files(&self) -> bool {
+        // A second word may be a flag's value, or a saved plan.
+        let words = self.words.iter().filter(|word| !word.starts_with('-'));
+        let plans = match self.command() {
+            "plan" | "destroy" => true,
+            "apply" => words.count() == 1,
+            _ => false,
+        };
+        plans && !self.flags().any(|(name, _)| name == "state")
+    }
+
     fn is_destroy(&self) -> bool {
         self.command() == "destroy" || self.flags().any(|flag| flag == ("destroy", "true"))
     }
@@ -120,12 +140,28 @@ mod tests {
             ("apply destroy", false),
             ("-chdir=destroy plan -var=destroy", false),
         ] {
-            let parent = Parent {
-                token: String::new(),
-                program: None,
-                words: line.split(' ').map(str::to_owned).collect(),
-            };
-            assert_eq!(parent.is_destroy(), expected, "{line}");
+            assert_eq!(running(line).is_destroy(), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_saved_plan_or_another_state_is_not_the_folders_files() {
+        for (line, expected) in [
+            ("-chdir=prod plan -var name=x -out=saved", true),
+            ("apply -auto-approve", true),
+            ("apply -auto-approve saved", false),
+            ("destroy -state old.tfstate", false),
+            ("providers schema -json", false),
+        ] {
+            assert_eq!(running(line).plans_from_files(), expected, "{line}");
+        }
+    }
+
+    fn running(line: &str) -> Parent {
+        Parent {
+            token: String::new(),
+            program: None,
+            words: line.split(' ').map(str::to_owned).collect(),
         }
     }
 }

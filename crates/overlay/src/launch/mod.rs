@@ -16,15 +16,16 @@ use anyhow::{Context, Result, ensure};
 use crate::cli_config::Flavor;
 use crate::folder::{self, OVERLAY_PREFIX, Post};
 use crate::lock::Locked;
+use crate::selection::Selection;
 use invocation::Invocation;
 
 /// The name of our plugin's program.
 pub const PLUGIN: &str = "terraform-provider-awsedge";
 
 /// Runs `program`, which is a CLI or something that starts one. On Unix it takes over this process.
-pub fn run(program: &OsStr, args: &[OsString]) -> Result<ExitCode> {
+pub fn run(program: &OsStr, args: &[OsString], selection: &Selection) -> Result<ExitCode> {
     let mut command = Command::new(program);
-    command.args(args);
+    command.args(args).envs(selection.variables());
     match Flavor::of(Path::new(program)) {
         Some(flavor) => run_cli(flavor, command),
         None => {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod declarations;
+mod narrowing;
 mod official;
 mod package;
 mod projection;

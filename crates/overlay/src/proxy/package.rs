@@ -9,7 +9,7 @@ use aws_lc_rs::digest::{self, SHA256};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::cli_config::path_variable;
+use crate::cli_config::data_folder;
 use crate::folder::{PROGRAM, Post};
 use crate::lock::{self, Locked};
 use crate::platform;
@@ -36,8 +36,7 @@ impl Package {
         let locked = entries.find(|entry| entry.host == post.host);
         let locked =
             locked.with_context(|| format!("{} lacks {address}: run `init`", lock::FILE))?;
-        let data = path_variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into());
-        let folder = data
+        let folder = data_folder()
             .join("providers")
             .join(&address)
             .join(&locked.version)

@@ -17,6 +17,16 @@ pub enum Kind {
     Function,
 }
 
+impl Kind {
+    /// The type as users write it.
+    pub fn subject(self, name: &str) -> String {
+        match self {
+            Self::DataSource => format!("data.{name}"),
+            _ => name.to_owned(),
+        }
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Route {
     Ours {

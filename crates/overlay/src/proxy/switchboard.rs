@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use tfplugin::proto::{
@@ -11,20 +11,26 @@ use tfplugin::proto::{
     PrepareProviderConfigRequest, PrepareProviderConfigResponse, Severity,
 };
 use tfplugin::transport::{Handler, Replies, only_reply};
+use tokio::sync::OnceCell;
 
 use super::calls::{Call, report};
 use super::declarations::{Declarations, Listing};
+use super::narrowing::Mentions;
 use super::official::{Official, Ready};
 use super::projection::Projection;
 use super::routes::{Kind, Route, Routes};
 use super::{OUR_FAULT, diagnose, error, refuse};
 use crate::folder::Post;
+use crate::selection::{self, Selection};
 
 pub struct Switchboard {
     pub official: Official,
     ours: Arc<dyn Handler>,
     post: Post,
+    selection: Selection,
     declarations: Declarations,
+    /// The part of those that core is given.
+    shown: OnceCell<Declarations>,
     routes: Routes,
     known_routes: Mutex<HashMap<(Kind, String), Arc<Route>>>,
     /// An argument in the provider block that we lack. It may bear on any type, so we serve none.
@@ -36,21 +42,25 @@ impl Switchboard {
         let official = Official::find(&post)?;
         let declarations = official.declarations().await?;
         let routes = Routes::new(&Declarations::ask(ours.clone()).await?, &declarations)?;
-        Ok(Self {
+        let switchboard = Self {
             official,
             ours,
             post,
+            selection: Selection::from_environment()?,
             declarations,
+            shown: OnceCell::new(),
             routes,
             known_routes: Mutex::default(),
             foreign_setting: OnceLock::new(),
-        })
+        };
+        switchboard.check_exceptions()?;
+        Ok(switchboard)
     }
 
     pub async fn answer(self: Arc<Self>, method: &str, request: Bytes) -> Result<Replies> {
         let reply = match method {
-            "GetSchema" => self.declarations.schema.clone(),
-            "GetResourceIdentitySchemas" => self.declarations.identities.clone(),
+            "GetSchema" => self.shown().await?.schema.clone(),
+            "GetResourceIdentitySchemas" => self.shown().await?.identities.clone(),
             "GetFunctions" => {
                 let entries = self.routes.official().functions.clone();
                 Listing { entries }.encode_to_vec().into()
@@ -64,6 +74,37 @@ impl Switchboard {
             _ => return self.answer_for_type(method, request).await,
         };
         Ok(stream::iter([Ok(reply)]).boxed())
+    }
+
+    async fn shown(&self) -> Result<&Declarations> {
+        let narrow = async || match Mentions::of_this_run().await {
+            Some(mentions) => mentions.narrow(&self.declarations),
+            None => Ok(self.declarations.clone()),
+        };
+        self.shown.get_or_try_init(narrow).await
+    }
+
+    /// A misspelt glob would hand us the very types that it was to keep from us.
+    fn check_exceptions(&self) -> Result<()> {
+        let index = self.routes.official();
+        let sections = [
+            (Kind::Resource, &index.resources),
+            (Kind::DataSource, &index.data_sources),
+            (Kind::Action, &index.actions),
+        ];
+        for glob in &self.selection.except {
+            let covers_some = sections.iter().any(|(kind, section)| {
+                (section.keys()).any(|name| selection::covers(glob, &kind.subject(name)))
+            });
+            ensure!(
+                covers_some,
+                "{:?} matches no type of {}: correct it in --except or {}",
+                glob.as_str(),
+                self.official.name(),
+                selection::EXCEPT
+            );
+        }
+        Ok(())
     }
 
     async fn validate_provider(&self, request: Bytes) -> Result<Option<Bytes>> {
@@ -141,10 +182,7 @@ impl Switchboard {
             }
             Route::Official => None,
             Route::FallBack(lack) => {
-                let subject = match call.kind {
-                    Kind::DataSource => format!("data.{name}"),
-                    _ => name,
-                };
+                let subject = call.kind.subject(&name);
                 let summary = format!("awsedge leaves {subject} to the official provider");
                 self.warn_once(&subject, &summary, lack)
             }
@@ -161,7 +199,11 @@ impl Switchboard {
         if let Some(route) = known.get(&key) {
             return Ok(route.clone());
         }
-        let route = Arc::new(self.routes.route(kind, name)?);
+        let is_selected = kind == Kind::Function || self.selection.includes(&kind.subject(name));
+        let route = Arc::new(match is_selected {
+            true => self.routes.route(kind, name)?,
+            false => Route::Official,
+        });
         known.insert(key, route.clone());
         Ok(route)
     }

@@ -3,6 +3,7 @@
 mod launch;
 mod official;
 mod package;
+mod selection;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
