@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use awsedge_overlay::cli_config::{Flavor, explicit_mirrors, home, path_variable};
-use awsedge_overlay::launch::{PLUGIN, plugin_beside_us};
+use awsedge_overlay::launch::plugin_beside_us;
 use awsedge_overlay::platform;
 
 /// Put the plugin where Terraform and OpenTofu find it
@@ -32,24 +32,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => user_mirror()
             .context("cannot tell where the home folder is: name a folder with --dir")?,
     };
-    let outcome = install(&plugin, &mirror).with_context(|| {
-        format!(
-            "cannot install into {}: make it writable, or name another folder with --dir",
-            mirror.display()
-        )
-    })?;
-
     let mut out = io::stdout().lock();
-    match outcome {
-        Outcome::Wrote(path) => writeln!(out, "Wrote {}", path.display())?,
-        Outcome::Present(path) => writeln!(out, "Already installed: {}", path.display())?,
+    for source in SOURCES {
+        let outcome = install(&plugin, &mirror, source).with_context(|| {
+            format!(
+                "cannot install into {}: make it writable, or name another folder with --dir",
+                mirror.display()
+            )
+        })?;
+        match outcome {
+            Outcome::Wrote(path) => writeln!(out, "Wrote {}", path.display())?,
+            Outcome::Present(path) => writeln!(out, "Already installed: {}", path.display())?,
+        }
     }
     let searched = args.dir.is_none() || mirror.ends_with("terraform.d/plugins");
     write!(out, "{}{}", mirror_advice(&mirror, searched), usage())?;
     Ok(ExitCode::SUCCESS)
 }
 
-const SOURCE: &str = "terraform.local/awsedge/awsedge";
+/// Core derives a provider's name from its source. The first suits a stack that has no other
+/// `aws`, and the second one that also has hashicorp/aws.
+const SOURCES: [&str; 2] = [
+    "terraform.local/awsedge/aws",
+    "terraform.local/awsedge/awsedge",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 enum Outcome {
@@ -74,8 +80,9 @@ fn user_mirror() -> Option<PathBuf> {
 /// Lock files pin a version's checksum, and `init -upgrade` refuses a version whose bytes changed.
 /// So another build of the same version gets a build number. The CLIs do not order those numbers,
 /// so it also replaces the earlier build.
-fn install(plugin: &Path, mirror: &Path) -> io::Result<Outcome> {
-    let versions = mirror.join(SOURCE);
+fn install(plugin: &Path, mirror: &Path, source: &str) -> io::Result<Outcome> {
+    let versions = mirror.join(PathBuf::from_iter(source.split('/')));
+    let name = source.rsplit('/').next().unwrap_or(source);
     let file = |build: u32| {
         let version = match build {
             0 => VERSION.to_owned(),
@@ -83,7 +90,7 @@ fn install(plugin: &Path, mirror: &Path) -> io::Result<Outcome> {
         };
         let folder = versions.join(version).join(platform::name());
         (
-            folder.join(format!("{PLUGIN}_v{VERSION}{EXE_SUFFIX}")),
+            folder.join(format!("terraform-provider-{name}_v{VERSION}{EXE_SUFFIX}")),
             folder,
         )
     };
@@ -127,11 +134,12 @@ fn mirror_advice(mirror: &Path, searched: bool) -> String {
     let files = Flavor::ALL.map(Flavor::config_files).concat();
     let explicit = files
         .iter()
-        .find_map(|file| Some((file, explicit_mirrors(file)?)));
+        .find_map(|file| Some((file, explicit_mirrors(file, &SOURCES)?)));
     let path = serde_json::Value::from(mirror.to_string_lossy());
+    let ours = r#"["terraform.local/awsedge/*"]"#;
     let methods = format!(
-        "  filesystem_mirror {{\n    path    = {path}\n    include = [\"{SOURCE}\"]\n  }}\n  \
-         direct {{\n    exclude = [\"{SOURCE}\"]\n  }}\n"
+        "  filesystem_mirror {{\n    path    = {path}\n    include = {ours}\n  }}\n  \
+         direct {{\n    exclude = {ours}\n  }}\n"
     );
     match explicit {
         Some((_, mirrors)) if mirrors.iter().any(|listed| listed == mirror) => String::new(),
@@ -148,20 +156,20 @@ fn mirror_advice(mirror: &Path, searched: bool) -> String {
 }
 
 fn usage() -> String {
+    let [alone, beside] = SOURCES;
     format!(
         r#"
 Paste this into your configuration:
 
 terraform {{
   required_providers {{
-    awsedge = {{
-      source = "{SOURCE}"
-    }}
+    aws = {{ source = "{alone}" }}
   }}
 }}
 
-Copy your `provider "aws"` block to `provider "awsedge"`, add `provider = awsedge` to the resources
-to hand over, and run `terraform init` or `tofu init` (with `-upgrade` if you used an earlier build).
+Then run `terraform init` or `tofu init` (with `-upgrade` if you used an earlier build).
+To keep hashicorp/aws for other types, require `awsedge = {{ source = "{beside}" }}`
+beside it, copy your provider block, and add `provider = awsedge` to the resources to hand over.
 "#
     )
 }

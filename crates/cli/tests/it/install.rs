@@ -91,12 +91,37 @@ fn it_is_repeatable_and_init_upgrade_takes_a_new_build() {
 }
 
 #[test]
+fn generated_configuration_validates_under_the_readmes_recipe() {
+    let cloud = Cloud::start();
+    cloud.stack().apply(&role());
+    let user = User::new(&cloud, Cli::terraform());
+    let recipe = printed_block(&user.install(&[]).ok().stdout, "terraform {");
+    let readme = fs::read_to_string(awsedge_rig::repository().join("README.md")).unwrap();
+    assert!(readme.contains(&recipe), "{recipe}");
+    let stack = user.stack;
+    stack.write("versions.tf", recipe);
+    stack.write(
+        "main.tf",
+        "import {\n to = aws_iam_role.fn\n id = \"fn\"\n}\n",
+    );
+    stack.run(&["plan", "-generate-config-out=made.tf"]).ok();
+    assert!(!stack.read("made.tf").contains("awsedge"));
+    stack.run(&["validate"]).ok();
+    stack.apply_again().says("1 imported, 0 added, 0 changed");
+}
+
+#[test]
 fn the_printed_settings_work_for_a_folder_of_ones_own() {
     let user = User::new(&Cloud::start(), Cli::terraform());
     let settings = printed_block(
         &user.install(&["--dir", "a \"mirror\""]).ok().stdout,
         "provider_installation {",
     );
+    let for_one_source = settings.replace("awsedge/*", "awsedge/awsedge");
+    fs::write(user.home.join(".terraformrc"), for_one_source).unwrap();
+    user.install(&["--dir", "a \"mirror\""])
+        .ok()
+        .says("terraform.local/awsedge/*");
     fs::write(user.home.join(".terraformrc"), settings).unwrap();
     assert_eq!(user.build_in_use(), "first");
     user.install(&["--dir", "a \"mirror\""])
