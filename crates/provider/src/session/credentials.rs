@@ -10,6 +10,7 @@ use aws_config::imds::{self, credentials::ImdsCredentialsProvider};
 use aws_config::profile::ProfileFileCredentialsProvider;
 use aws_config::provider_config::ProviderConfig;
 use aws_credential_types::Credentials;
+use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{self, ProvideCredentials, SharedCredentialsProvider, future};
 use aws_types::SdkConfig;
 use engine::failure::causes;
@@ -49,6 +50,8 @@ pub struct Signer {
 struct Renewing {
     source: SharedCredentialsProvider,
     current: Mutex<Lease>,
+    /// What to do when the source gives no more.
+    advice: String,
 }
 
 #[derive(Debug)]
@@ -137,15 +140,7 @@ impl Sources<'_> {
             Some(instance) => builder.with_custom_provider("Ec2InstanceMetadata", instance),
             None => builder.with_custom_provider("Ec2InstanceMetadata", TurnedOff),
         };
-        let advice = match self.profiles.get("login_session") {
-            Some(_) => format!(
-                "awsedge cannot read the sessions of `aws login`. Use another profile, with \
-                 `credential_process = aws configure export-credentials --profile {name}`."
-            ),
-            None => format!(
-                "Correct the profile. If it uses SSO, run `aws sso login --profile {name}`."
-            ),
-        };
+        let advice = self.profiles.renewal();
         Signer::load(
             builder.build(),
             &format!("No credentials from the profile \"{name}\""),
@@ -220,19 +215,23 @@ impl Signer {
         summary: &str,
         advice: &str,
     ) -> Result<Self> {
-        let first = source.provide_credentials().await.map_err(|error| {
-            let why = Vec::from_iter(causes(&error).skip(1).map(ToString::to_string)).join(": ");
-            Error::new(summary, format!("{}.", why.trim_end_matches('.'))).advise(advice)
-        })?;
+        let first = source.provide_credentials().await;
+        let first = first.map_err(|error| Error::new(summary, why(&error)).advise(advice))?;
         let renewing = Renewing {
             source: SharedCredentialsProvider::new(source),
             current: Mutex::new(Lease::of(first.clone())),
+            advice: advice.to_owned(),
         };
         Ok(Self {
             provider: SharedCredentialsProvider::new(renewing),
             first,
         })
     }
+}
+
+fn why(error: &CredentialsError) -> String {
+    let why = Vec::from_iter(causes(error).skip(1).map(ToString::to_string)).join(": ");
+    format!("{}.", why.trim_end_matches('.'))
 }
 
 impl Renewing {
@@ -242,7 +241,11 @@ impl Renewing {
         if has_come(current.due) {
             *current = Lease::of(match self.source.provide_credentials().await {
                 Ok(renewed) => renewed,
-                Err(error) if has_come(current.credentials.expiry()) => return Err(error),
+                Err(error) if has_come(current.credentials.expiry()) => {
+                    let (why, advice) = (why(&error), &self.advice);
+                    let text = format!("the credentials have expired: {why} {advice}");
+                    return Err(CredentialsError::provider_error(text));
+                }
                 Err(_) => current.credentials.clone(),
             });
         }
@@ -281,6 +284,6 @@ impl ProvideCredentials for TurnedOff {
     {
         let why =
             "skip_metadata_api_check or AWS_EC2_METADATA_DISABLED rules out its credential_source";
-        future::ProvideCredentials::ready(Err(provider::error::CredentialsError::not_loaded(why)))
+        future::ProvideCredentials::ready(Err(CredentialsError::not_loaded(why)))
     }
 }

@@ -24,6 +24,8 @@ const CREDENTIAL_KEYS: [&str; 6] = [
     "sso_start_url",
 ];
 
+const LONGEST_CHAIN: usize = 16;
+
 pub struct Profiles {
     /// The chosen one, which need not exist if it is the default.
     pub name: String,
@@ -91,6 +93,30 @@ impl Profiles {
 
     pub fn has_credentials(&self) -> bool {
         CREDENTIAL_KEYS.iter().any(|key| self.get(key).is_some())
+    }
+
+    /// The step that renews its credentials, which may come from a `source_profile`.
+    pub fn renewal(&self) -> String {
+        let has = |name: &str, key| self.parsed.get_profile(name)?.get(key);
+        let chain = std::iter::successors(Some(&*self.name), |name| has(name, "source_profile"));
+        // The chain may be a loop.
+        let name = chain.take(LONGEST_CHAIN).last().unwrap_or(&self.name);
+        let is_sso = has(name, "sso_session")
+            .or(has(name, "sso_start_url"))
+            .is_some();
+        if has(name, "login_session").is_some() {
+            format!("Sign in with `aws login --profile {name}`.")
+        } else if is_sso {
+            format!("Sign in with `aws sso login --profile {name}`.")
+        } else if has(name, "credential_process").is_some() {
+            // Its command line may hold a secret.
+            format!(
+                "Sign in to the program that gives them. `aws configure get credential_process \
+                 --profile {name}` prints its command, which you can run by hand."
+            )
+        } else {
+            "Correct the profile.".to_owned()
+        }
     }
 
     /// The profile's region, or that of its `source_profile`.

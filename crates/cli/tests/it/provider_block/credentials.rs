@@ -11,6 +11,13 @@ use super::{OTHER_ACCOUNT, block, caller, logged, refused};
 use crate::configs::role;
 
 const FAR_OFF: &str = "2100-01-01T00:00:00Z";
+/// Made for this test, and trusted by nobody.
+const PROOF_KEY: &str = "-----BEGIN EC PRIVATE KEY-----
+MHcCAQEEIIbcLhTVpRBje186UYcn4+RLC5trpjltjQ31N4BmVwpooAoGCCqGSM49
+AwEHoUQDQgAEXySY79q5BgF0Z2keKadN425fiHZM1ExET/WwqXJudY8kMsE1tnmz
+OnWBk0mjOWhVGMVzOk3Ze9Ke0lYTJIw/BQ==
+-----END EC PRIVATE KEY-----
+";
 
 fn root(account: &str) -> String {
     format!("arn:aws:iam::{account}:root")
@@ -263,7 +270,8 @@ fn a_helper_program_is_asked_again_only_when_its_credentials_run_out() {
     );
     stack
         .apply_fails(&role())
-        .says("No credentials from the profile");
+        .says("No credentials from the profile")
+        .says("aws configure get credential_process");
     let runs_until = |expiry: &str| {
         let helper = json!({"Version": 1, "AccessKeyId": OTHER_ACCOUNT, "SecretAccessKey": "secret", "Expiration": expiry});
         stack.write("helper.json", helper.to_string());
@@ -291,17 +299,49 @@ fn a_containers_agent_is_asked_only_when_nothing_else_gives_credentials() {
 }
 
 #[test]
-fn a_console_login_is_refused_with_a_way_round() {
-    let stack = keyless(&Cloud::start());
-    stack.write(
-        "config",
-        "[profile me]\nlogin_session = arn:aws:iam::123456789012:user/me\n",
+fn a_console_login_is_used_renewed_and_named_once_it_has_ended() {
+    const SESSION: &str = "arn:aws:iam::123456789012:user/me";
+    let sign_in = Server::answering(json!({
+        "accessToken": {"accessKeyId": "222222222222", "secretAccessKey": "secret", "sessionToken": "token"},
+        "tokenType": "aws_sigv4", "expiresIn": 900, "refreshToken": "second-refresh-token",
+    }));
+    let mut stack = keyless(&Cloud::start());
+    // A renewal that missed the endpoint must not leave the machine.
+    stack.set_env("HTTPS_PROXY", &stack.cloud().endpoint());
+    let profiles = format!(
+        "[default]\nlogin_session = {SESSION}\n[profile admin]\nsource_profile = default\n\
+         role_arn = arn:aws:iam::{OTHER_ACCOUNT}:role/admin"
     );
-    refused(
-        &stack,
-        "profile = \"me\"\nshared_config_files = [\"config\"]",
-    )
-    .says("export-credentials --profile me");
+    stack.write(".aws/config", profiles);
+    refused(&stack, r#"profile = "admin""#).says("aws login --profile default");
+
+    // The file is named after the SHA-256 of the session.
+    let cache =
+        ".aws/login/cache/286187707741fc2ccb93cf9e56dbd0ee0a16208feed5fbc8ae1baa86d44c283f.json";
+    let login = |expiry: &str| {
+        let keys = json!({
+            "accessKeyId": OTHER_ACCOUNT, "secretAccessKey": "secret", "sessionToken": "token",
+            "accountId": OTHER_ACCOUNT, "expiresAt": expiry,
+        });
+        let login = json!({
+            "accessToken": keys, "tokenType": "aws_sigv4", "refreshToken": "first-refresh-token",
+            "clientId": "arn:aws:signin:::devtools/same-device", "dpopKey": PROOF_KEY,
+        });
+        login.to_string()
+    };
+    stack.write(cache, login(FAR_OFF));
+    assert_eq!(caller(&stack, ""), root(OTHER_ACCOUNT));
+
+    // The simulator has no sign-in service, so it refuses the renewal.
+    stack.write(cache, login("2000-01-01T00:00:00Z"));
+    refused(&stack, "")
+        .says("aws login --profile default")
+        .never_says("first-refresh-token");
+
+    stack.set_env("AWS_ENDPOINT_URL_SIGNIN", &sign_in.url());
+    assert_eq!(caller(&stack, ""), root("222222222222"));
+    assert!(sign_in.take()[0].body.contains("first-refresh-token"));
+    assert!(stack.read(cache).contains("second-refresh-token"));
 }
 
 #[test]
