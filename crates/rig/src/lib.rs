@@ -14,6 +14,9 @@
 //! Each step is also an assertion: one that goes wrong panics with the command's output, at the
 //! caller's line.
 
+// It signals and measures process groups.
+#![cfg(unix)]
+
 mod cli;
 mod cloud;
 mod controls;

@@ -8,6 +8,15 @@ use tokio::process::Command;
 
 use super::{Failure, Program};
 
+/// On Windows `python3` opens a shop.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// The variables that name a home or a temporary folder.
+const SCRATCH: &[&str] = match cfg!(windows) {
+    true => &["HOME", "USERPROFILE", "TEMP", "TMP"],
+    false => &["HOME", "TMPDIR"],
+};
+
 pub struct Runtime {
     interpreter: PathBuf,
     simulator: SocketAddr,
@@ -31,7 +40,7 @@ impl Runtime {
                 include_str!("bootstrap.cjs"),
             ),
             python if python.starts_with("python3") => (
-                "python3",
+                PYTHON,
                 "Python 3",
                 "bootstrap.py",
                 include_str!("bootstrap.py"),
@@ -71,22 +80,20 @@ impl Runtime {
             true => "provisioned-concurrency",
             false => "on-demand",
         };
+        let windows = std::env::var_os("SystemRoot").map(PathBuf::from);
+        let system = match &windows {
+            Some(root) => [root.join("System32"), root.clone()],
+            None => ["/usr/bin".into(), "/bin".into()],
+        };
+        let programs = [&[beside][..], &system, &[folder.join("opt").join("bin")]].concat();
         let mut command = Command::new(&self.interpreter);
         command
             .arg(folder.join(self.bootstrap_name))
             .current_dir(folder.join("task"))
             .env_clear()
-            .env(
-                "PATH",
-                paths(&[
-                    beside,
-                    "/usr/bin".into(),
-                    "/bin".into(),
-                    folder.join("opt/bin"),
-                ]),
-            )
+            .env("PATH", paths(&programs))
             // On Windows neither interpreter starts without it.
-            .envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)))
+            .envs(windows.map(|it| ("SystemRoot", it)))
             .env(
                 "NODE_PATH",
                 in_layers([
@@ -103,11 +110,12 @@ impl Runtime {
             )
             .env("LAMBDA_RUNTIME_DIR", folder)
             .env("LAMBDA_TASK_ROOT", folder.join("task"))
-            .envs(["HOME", "TMPDIR"].map(|name| (name, folder.join("tmp"))))
+            .envs(SCRATCH.iter().map(|name| (name, folder.join("tmp"))))
             .envs([
                 ("LANG", "C.UTF-8"),
                 ("TZ", "UTC"),
                 ("PYTHONUNBUFFERED", "1"),
+                ("PYTHONUTF8", "1"),
                 // An SDK that finds no credentials must not look for this machine's.
                 ("AWS_EC2_METADATA_DISABLED", "true"),
                 ("AWS_ENDPOINT_URL", &format!("http://{}", self.simulator)),

@@ -33,12 +33,25 @@ pub fn deployment(deployment: &Deployment) -> io::Result<TempDir> {
         {
             return Err(io::Error::other("a link lies outside the archive"));
         }
-        #[cfg(unix)]
-        std::os::unix::fs::symlink(target, path)?;
-        #[cfg(not(unix))]
-        fs::write(path, target)?;
+        link(&target, &path)?;
     }
     Ok(folder)
+}
+
+#[cfg(unix)]
+fn link(target: &str, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+/// Windows must be told what a link leads to, and lets few users make one.
+#[cfg(windows)]
+fn link(target: &str, path: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    let target = path.with_file_name("").join(target);
+    match target.is_dir() {
+        true => symlink_dir(target, path),
+        false => symlink_file(&target, path).or_else(|_| fs::hard_link(&target, path)),
+    }
 }
 
 /// The declared sizes were held to Lambda's limit at upload, so no entry may exceed its own.
