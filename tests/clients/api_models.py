@@ -22,6 +22,13 @@ BOTOCORE_NAMES = {
 }
 # Look-around, Unicode classes and Java's escapes are beyond the simulator's regular expressions.
 UNPORTABLE = re.compile(r"\(\?[!=<]|\\[pPu]")
+# Shapes whose choices or pattern in the model are not what AWS enforces.
+UNCHECKED = {
+    "BucketCannedACL",
+    "BucketLocationConstraint",
+    "FilterRuleName",
+    "S3ResourceArn",
+}
 # The root elements of S3's replies, which botocore's model leaves out and other SDKs check.
 S3_ROOTS = {
     "CompleteMultipartUpload": "CompleteMultipartUploadResult",
@@ -121,6 +128,8 @@ def collect(name: str, source: dict[str, Any], shapes: dict[str, Any]) -> None:
     kept = shapes[name] = {key: shape[key] for key in plain.split() if key in shape}
     if "pattern" in shape and not UNPORTABLE.search(shape["pattern"]):
         kept["pattern"] = shape["pattern"]
+    if name in UNCHECKED:
+        shapes[name] = {"type": "string"}
     for key in ("member", "key", "value"):
         if key in shape:
             kept[key] = shape[key]["shape"]

@@ -28,6 +28,7 @@ TOLERATED = (
     # The official provider relies on a store without a comment having none.
     "KeyValueStore lacks Comment",
     "ListKeyValueStores.Items[] lacks Comment",
+    "FilterRule.Name is 'Prefix'",
 )
 
 

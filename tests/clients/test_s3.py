@@ -17,7 +17,8 @@ SIGNED = "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/s3/aws4_request"
 @pytest.fixture
 def s3(sim):
     client = sim.client("s3")
-    client.create_bucket(Bucket="code")
+    client.create_bucket(Bucket="code", ObjectOwnership="ObjectWriter")
+    client.delete_public_access_block(Bucket="code")
     return client
 
 
@@ -106,6 +107,53 @@ def test_lists_page_and_fold(s3):
     ]
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 1000])
+def test_every_list_gives_each_entry_once_at_any_page_size(s3, size):
+    keys = ["a b+%", "a/", "a/1", "a/2/x", "a0", "b\x01é", "c/gone"]
+    s3.put_object(Bucket="code", Key="a0")
+    s3.put_bucket_versioning(
+        Bucket="code", VersioningConfiguration={"Status": "Enabled"}
+    )
+    for key in keys * 2:
+        s3.put_object(Bucket="code", Key=key)
+    s3.delete_object(Bucket="code", Key="c/gone")
+
+    def listed(operation, path, **filters):
+        pages = s3.get_paginator(operation).paginate(
+            Bucket="code", MaxKeys=size, **filters
+        )
+        return sorted(it for it in pages.search(path) if it)
+
+    for operation in ["list_objects", "list_objects_v2"]:
+        assert listed(operation, "Contents[].Key") == keys[:-1]
+        assert listed(operation, "CommonPrefixes[].Prefix", Delimiter="/") == ["a/"]
+        inside = {"Prefix": "a/", "Delimiter": "/"}
+        assert listed(operation, "Contents[].Key", **inside) == ["a/", "a/1"]
+    versions = "list_object_versions"
+    assert listed(versions, "Versions[].Key") == sorted([*keys, *keys, "a0"])
+    assert listed(versions, "Versions[?IsLatest].Key") == keys[:-1]
+    assert listed(versions, "CommonPrefixes[].Prefix", Delimiter="/") == ["a/", "c/"]
+
+
+def test_a_list_of_versions_goes_on_from_one_that_was_deleted(s3):
+    s3.put_bucket_versioning(
+        Bucket="code", VersioningConfiguration={"Status": "Enabled"}
+    )
+    for key in "aaaaabb":
+        s3.put_object(Bucket="code", Key=key)
+    pages = s3.get_paginator("list_object_versions").paginate(Bucket="code", MaxKeys=2)
+    for page in pages:
+        objects = [
+            {"Key": it["Key"], "VersionId": it["VersionId"]} for it in page["Versions"]
+        ]
+        reply = s3.delete_objects(Bucket="code", Delete={"Objects": objects})
+        assert reply["Deleted"] == objects
+    for objects in [[], [{"Key": "k"}] * 1001]:
+        with refused("MalformedXML"):
+            s3.delete_objects(Bucket="code", Delete={"Objects": objects})
+    s3.delete_bucket(Bucket="code")
+
+
 def test_a_function_takes_the_version_that_it_names(sim, s3, lam):
     def put(mark):
         code = zipped({"index.js": f"exports.handler = async () => '{mark}'"})
@@ -174,7 +222,7 @@ def test_kms_names_its_key_and_gives_no_md5(s3):
 
 
 def test_what_is_not_simulated_is_refused_by_name(s3):
-    with refused("NotImplemented", "s3:GetBucketCors"):
-        s3.get_bucket_cors(Bucket="code")
+    with refused("NotImplemented", "s3:GetBucketAbac"):
+        s3.get_bucket_abac(Bucket="code")
     with refused("NotImplemented", "s3:CopyObject"):
         s3.copy_object(**AT, CopySource="code/k")

@@ -190,11 +190,15 @@ impl Cloud {
         self.request(method, path, &headers, body)
     }
 
-    /// Makes an S3 bucket with versioning.
+    /// Makes an S3 bucket with versioning, whose objects may have any ACL.
     #[track_caller]
     pub fn make_bucket(&self, name: &str) {
         let enabled = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
-        self.call("s3", "PUT", &format!("/{name}"), "").ok();
+        let with_acls = [("x-amz-object-ownership", "ObjectWriter")];
+        self.call_with("s3", "PUT", &format!("/{name}"), &with_acls, "")
+            .ok();
+        self.call("s3", "DELETE", &format!("/{name}?publicAccessBlock"), "")
+            .ok();
         self.call("s3", "PUT", &format!("/{name}?versioning"), enabled)
             .ok();
     }

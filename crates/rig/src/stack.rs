@@ -354,13 +354,13 @@ impl Stack {
             command.env(format!("TF_CLI_ARGS_{subcommand}"), "-no-color");
         }
         if self.setup.provider != Provider::Ours {
-            // Its SDK puts the account id before the host of a key value store's endpoint. Few
-            // resolvers know such a name, so the simulator also acts as the proxy for it.
+            // Its SDK puts the account id before the host of these endpoints. Few resolvers know
+            // such a name, so the simulator also acts as the proxy for it.
             let port = self.cloud.address().port();
-            command.env(
-                "AWS_ENDPOINT_URL_CLOUDFRONT_KEYVALUESTORE",
-                format!("http://localhost:{port}"),
-            );
+            for service in ["CLOUDFRONT_KEYVALUESTORE", "S3_CONTROL"] {
+                let url = format!("http://localhost:{port}");
+                command.env(format!("AWS_ENDPOINT_URL_{service}"), url);
+            }
             command.env("HTTP_PROXY", self.cloud.endpoint());
         }
         if self.setup.provider.ignores_endpoint_variables() {

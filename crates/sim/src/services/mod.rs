@@ -9,6 +9,7 @@ pub mod lambda;
 pub mod logs;
 mod need;
 pub mod s3;
+mod s3control;
 mod scheduler;
 mod service;
 mod ssm;
@@ -31,6 +32,7 @@ world::registry! {
     iam: Iam,
     sts: Sts,
     s3: S3,
+    s3control: S3Control,
     logs: Logs,
     ssm: Ssm,
     tagging: Tagging,

@@ -1,171 +1,181 @@
-//! Buckets, and lists of what they hold.
+//! Making, finding and deleting buckets.
 
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Bucket, Object, bucket, malformed};
+use super::configuration::{self, Configuration};
+use super::settings::{NAME_HELD, NAME_HELD_ELSEWHERE};
+use super::{Bucket, aborted, acl, bucket, rules};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Input, Output, Xml, merge, one_or_many};
+use crate::protocol::{Input, Output, Paging, Xml, one_or_many};
 use crate::services::{Handler, Operation, World, read, write};
 
-const MAX_KEYS: u64 = 1000;
+/// The region of the global endpoint, which has no location constraint.
+pub const FIRST_REGION: &str = "us-east-1";
+const PAGING: Paging = Paging {
+    marker: "ContinuationToken",
+    limit: "MaxBuckets",
+    most: 10_000,
+    bad_marker: "InvalidArgument",
+};
 
 pub const OPERATIONS: &[Operation] = &[
     write("CreateBucket", create),
     read("ListBuckets", list),
     read("HeadBucket", |world, input| {
-        Ok(json!({"BucketRegion": bucket(world, input)?.owner.region}))
+        let bucket = configuration::known_bucket(world, input)?;
+        let region = &bucket.owner.region;
+        Ok(json!({"BucketRegion": region, "BucketArn": bucket.arn(), "AccessPointAlias": false}))
     }),
     Operation::read("GetBucketLocation", Handler::Whole(location)),
     write("DeleteBucket", delete),
-    write("PutBucketVersioning", put_versioning),
-    read("GetBucketVersioning", |world, input| {
-        Ok(json!({"Status": bucket(world, input)?.versioning}))
-    }),
-    read("ListObjectsV2", list_objects),
-    read("ListObjectVersions", list_versions),
 ];
 
 fn create(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let name = input.text("Bucket");
-    let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
-    if !((3..=63).contains(&name.len()) && name.bytes().all(allowed)) {
-        return Err(ApiError::new(
-            400,
-            "InvalidBucketName",
-            "The specified bucket is not valid.",
-        ));
+    let (name, now) = (input.text("Bucket"), world.now);
+    check_name(name)?;
+    let wanted = &input["CreateBucketConfiguration"];
+    if !(wanted["Location"].is_null() && wanted["Bucket"].is_null()) {
+        return Err(ApiError::not_simulated("directory buckets"));
     }
-    match bucket(world, input) {
-        Ok(_) => {
-            return Err(ApiError::new(
-                409,
-                "BucketAlreadyOwnedByYou",
-                "You already own this bucket.",
-            ));
-        }
-        Err(error) if error.status == 403 => {
-            return Err(ApiError::new(
-                409,
-                "BucketAlreadyExists",
-                "The requested bucket name is not available.",
-            ));
-        }
-        Err(_) => {}
-    }
-    let configuration = &input["CreateBucketConfiguration"];
-    if !one_or_many(&configuration["Tags"]).is_empty() {
-        return Err(ApiError::not_simulated("the tags of s3:CreateBucket"));
-    }
-    let region = configuration["LocationConstraint"].as_str();
-    let object_lock = input.flag("ObjectLockEnabledForBucket");
-    let bucket = Bucket {
-        owner: Caller {
-            region: region.unwrap_or(&input.caller.region).into(),
-            ..input.caller.clone()
-        },
-        created: world.now,
-        versioning: object_lock.then(|| "Enabled".into()),
-        object_lock,
-        objects: BTreeMap::new(),
-        uploads: BTreeMap::new(),
+    let owner = Caller {
+        region: region(input)?.into(),
+        ..input.caller.clone()
     };
-    world.s3.0.insert(name.into(), bucket);
-    Ok(json!({"Location": format!("/{name}")}))
+    let tags = rules::tag_map(&wanted["Tags"])?;
+    let grants = acl::requested(input, &owner.account)?;
+    let ownership = input.optional("ObjectOwnership");
+    let mut bucket = Bucket {
+        name: name.into(),
+        created: now,
+        configuration: Configuration::initial(ownership.unwrap_or(acl::ENFORCED), grants, tags),
+        contents: Arc::default(),
+        uploads: BTreeMap::new(),
+        owner,
+    };
+    acl::check_new(&bucket)?;
+    if input.flag("ObjectLockEnabledForBucket") {
+        bucket.configuration.enable_object_lock();
+    }
+    let reply = json!({"Location": format!("/{name}"), "BucketArn": bucket.arn()});
+    let Some(existing) = world.s3.buckets.get_mut(name) else {
+        check_released(world, &bucket)?;
+        world.s3.buckets.insert(name.into(), bucket);
+        return Ok(reply);
+    };
+    if existing.owner.account != bucket.owner.account {
+        let message = "The requested bucket name is not available. The bucket namespace is shared by all users of the system. Please select a different name and try again.";
+        return Err(ApiError::new(409, "BucketAlreadyExists", message));
+    }
+    let is_repeatable = [&existing.owner, &bucket.owner].map(|it| it.region == FIRST_REGION);
+    if is_repeatable != [true; 2] || !one_or_many(&wanted["Tags"]).is_empty() {
+        let message =
+            "Your previous request to create the named bucket succeeded and you already own it.";
+        return Err(ApiError::new(409, "BucketAlreadyOwnedByYou", message));
+    }
+    let grants = bucket.configuration["Acl"].clone();
+    existing.configuration.set("Acl", grants, now);
+    Ok(reply)
+}
+
+fn check_name(name: &str) -> ApiResult<()> {
+    let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+    let is_valid = (3..=63).contains(&name.len())
+        && name.bytes().all(allowed)
+        && name.trim_matches(['.', '-']) == name
+        && !name.contains("..")
+        && name.parse::<Ipv4Addr>().is_err();
+    let message = "The specified bucket is not valid.";
+    match is_valid {
+        true => Ok(()),
+        false => Err(ApiError::new(400, "InvalidBucketName", message)),
+    }
+}
+
+/// The global endpoint makes buckets anywhere; any other, only in its own region.
+fn region(input: &Input) -> ApiResult<&str> {
+    let constraint = input["CreateBucketConfiguration"]["LocationConstraint"].as_str();
+    let constraint = constraint.filter(|it| !it.is_empty());
+    let constraint = constraint.map(|it| if it == "EU" { "eu-west-1" } else { it });
+    match (input.caller.region.as_str(), constraint) {
+        (FIRST_REGION, None) => Ok(FIRST_REGION),
+        (FIRST_REGION, Some(wanted)) if wanted == FIRST_REGION || !wanted.contains('-') => {
+            let message = "The specified location-constraint is not valid";
+            Err(ApiError::new(400, "InvalidLocationConstraint", message))
+        }
+        (own, Some(wanted)) if own == FIRST_REGION || own == wanted => Ok(wanted),
+        (_, wanted) => Err(ApiError::new(
+            400,
+            "IllegalLocationConstraintException",
+            format!(
+                "The {} location constraint is incompatible for the region specific endpoint this request was sent to.",
+                wanted.unwrap_or("unspecified")
+            ),
+        )),
+    }
+}
+
+fn check_released(world: &World, new: &Bucket) -> ApiResult<()> {
+    let Some((deleted, last)) = world.s3.deleted.get(&new.name) else {
+        return Ok(());
+    };
+    let held = match (&last.account, &last.region) == (&new.owner.account, &new.owner.region) {
+        true => &NAME_HELD,
+        false => &NAME_HELD_ELSEWHERE,
+    };
+    match world.now.since(*deleted) < world.settings.number(held) {
+        true => Err(aborted()),
+        false => Ok(()),
+    }
 }
 
 /// The one reply whose root holds text.
 fn location(world: &mut World, input: &Input) -> ApiResult<Output> {
-    let region = (bucket(world, input)?.owner.region).replace("us-east-1", "");
+    let region = (bucket(world, input)?.owner.region).replace(FIRST_REGION, "");
     Ok(Output::document(Xml::leaf("LocationConstraint", region)))
 }
 
 fn list(world: &mut World, input: &Input) -> ApiResult<Value> {
-    input.refuse(&["ContinuationToken", "Prefix"])?;
-    let own = (world.s3.0.iter()).filter(|(_, it)| it.owner.account == input.caller.account);
-    let buckets = own.map(|(name, it)| json!({"Name": name, "CreationDate": it.created}));
-    Ok(json!({"Buckets": Vec::from_iter(buckets)}))
-}
-
-fn delete(world: &mut World, input: &Input) -> ApiResult<Value> {
-    if !bucket(world, input)?.objects.is_empty() {
-        return Err(ApiError::new(
-            409,
-            "BucketNotEmpty",
-            "The bucket you tried to delete is not empty",
-        ));
-    }
-    world.s3.0.remove(input.text("Bucket"));
-    Ok(Value::Null)
-}
-
-fn put_versioning(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let status = (input["VersioningConfiguration"]["Status"].as_str())
-        .ok_or_else(|| malformed("Status must be Enabled or Suspended"))?;
-    bucket(world, input)?.versioning = Some(status.into());
-    Ok(Value::Null)
-}
-
-fn list_objects(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let bucket = &*bucket(world, input)?;
-    let (prefix, delimiter) = (input.text("Prefix"), input.text("Delimiter"));
-    let mut entries = BTreeMap::new();
-    for key in bucket.objects.keys().filter(|key| key.starts_with(prefix)) {
-        let Ok(object) = bucket.object(key, None) else {
-            continue;
-        };
-        match (key[prefix.len()..].split_once(delimiter)).filter(|_| !delimiter.is_empty()) {
-            Some((folder, _)) => {
-                let folder = format!("{prefix}{folder}{delimiter}");
-                entries.insert(hex::encode(&folder), json!({"Prefix": folder}))
-            }
-            None => entries.insert(hex::encode(key), summary(key, object)),
-        };
-    }
-    entries.retain(|token, _| token.as_str() > input.text("ContinuationToken"));
-    let most = input["MaxKeys"].as_u64().unwrap_or(MAX_KEYS).min(MAX_KEYS);
-    let page = Vec::from_iter(entries.iter().take(most as usize));
-    let next = page.last().filter(|_| page.len() < entries.len());
-    let (objects, folders): (Vec<&Value>, Vec<_>) =
-        (page.iter().map(|(_, entry)| *entry)).partition(|entry| entry.get("Key").is_some());
+    let account = &input.caller.account;
+    let wanted = world.s3.buckets.values().filter(|it| {
+        it.owner.account == *account
+            && it.name.starts_with(input.text("Prefix"))
+            && input.selects("BucketRegion", &it.owner.region.as_str().into())
+    });
+    let summaries = wanted.map(|it| {
+        let summary = json!({
+            "Name": it.name,
+            "CreationDate": it.created,
+            "BucketRegion": it.owner.region,
+            "BucketArn": it.arn(),
+        });
+        (it.name.clone(), summary)
+    });
+    let page = input.page(&PAGING, summaries)?;
     Ok(json!({
-        "KeyCount": page.len(),
-        "IsTruncated": next.is_some(),
-        "NextContinuationToken": next.map(|(token, _)| token),
-        "Contents": objects,
-        "CommonPrefixes": folders,
+        "Buckets": page.items,
+        "ContinuationToken": page.next,
+        "Owner": acl::owner(account),
+        "Prefix": input["Prefix"],
     }))
 }
 
-/// In one page, however many there are.
-fn list_versions(world: &mut World, input: &Input) -> ApiResult<Value> {
-    input.refuse(&["Delimiter", "MaxKeys"])?;
-    let (mut versions, mut markers) = (Vec::new(), Vec::new());
-    let objects = bucket(world, input)?.objects.iter();
-    for (key, history) in objects.filter(|(key, _)| key.starts_with(input.text("Prefix"))) {
-        for (age, object) in history.iter().rev().enumerate() {
-            let mut entry = summary(key, object);
-            merge(
-                &mut entry,
-                json!({"VersionId": object.version_id(), "IsLatest": age == 0}),
-            );
-            match object.delete_marker {
-                true => markers.push(entry),
-                false => versions.push(entry),
-            }
-        }
+fn delete(world: &mut World, input: &Input) -> ApiResult<Value> {
+    let bucket = bucket(world, input)?;
+    if !bucket.contents.is_empty() {
+        let more = match bucket.versioning() {
+            Some(_) => ". You must delete all versions in the bucket.",
+            None => "",
+        };
+        let message = format!("The bucket you tried to delete is not empty{more}");
+        return Err(ApiError::new(409, "BucketNotEmpty", message));
     }
-    Ok(json!({"IsTruncated": false, "Versions": versions, "DeleteMarkers": markers}))
-}
-
-fn summary(key: &str, object: &Object) -> Value {
-    let content = Some(object).filter(|it| !it.delete_marker);
-    json!({
-        "Key": key,
-        "LastModified": object.modified,
-        "ETag": content.map(|it| &it.etag),
-        "Size": content.map(|it| it.content.len()),
-    })
+    let (name, owner) = (bucket.name.clone(), bucket.owner.clone());
+    world.s3.buckets.remove(&name);
+    world.s3.deleted.insert(name, (world.now, owner));
+    Ok(Value::Null)
 }

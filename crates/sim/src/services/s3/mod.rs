@@ -1,34 +1,46 @@
-//! S3: enough of buckets and objects to manage objects and to deploy code from them.
+//! S3: buckets with their settings, and objects.
 
+mod acl;
 mod buckets;
+mod configuration;
 mod content;
+mod lifecycle;
+mod listing;
 mod multipart;
 mod needs;
 mod objects;
-
+mod policy;
+mod rules;
+mod settings;
 mod subresources;
+mod versions;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
-use serde_json::json;
+use configuration::Configuration;
+use serde_json::{Value, json};
+use versions::{Contents, Object};
 
 pub use needs::need;
 
 use crate::api::{Caller, Request};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Dialect, Flaw, FlawKind, Input};
-use crate::services::{Dump, Need, Operation, Passing, Service, World};
+use crate::protocol::{Dialect, Flaw, FlawKind, Input, merge};
+use crate::services::{Dump, Exclusive, Need, Operation, Passing, Service, World};
+use crate::settings::Setting;
 use crate::tags::Tags;
 
 /// Fields that S3 has, and that would be dropped here.
-const NOT_SIMULATED: &str = "BucketNamespace BucketRegion ExpectedBucketOwner FetchOwner GrantFullControl GrantRead \
-    GrantReadACP GrantWrite GrantWriteACP IfMatchInitiatedTime IfMatchLastModifiedTime IfMatchSize IfModifiedSince \
-    IfUnmodifiedSince KeyMarker MFA MaxBuckets ObjectOwnership OptionalObjectAttributes RequestPayer \
+const NOT_SIMULATED: &str = "IfMatchInitiatedTime IfMatchLastModifiedTime IfMatchSize IfModifiedSince \
+    IfUnmodifiedSince OptionalObjectAttributes \
     ResponseCacheControl ResponseContentDisposition ResponseContentEncoding ResponseContentLanguage \
     ResponseContentType ResponseExpires SSECustomerAlgorithm SSECustomerKey SSECustomerKeyMD5 \
-    SSEKMSEncryptionContext StartAfter Token VersionIdMarker WriteOffsetBytes";
+    SSEKMSEncryptionContext WriteOffsetBytes";
+const ABORTED: &str = "A conflicting conditional operation is currently in progress against this resource. Please try again.";
 
 pub struct S3;
 
@@ -38,13 +50,22 @@ impl Service for S3 {
     }
 
     fn operations(&self) -> Vec<Operation> {
-        [
+        let fixed = [
             buckets::OPERATIONS,
+            listing::OPERATIONS,
             multipart::OPERATIONS,
             objects::OPERATIONS,
             subresources::OPERATIONS,
-        ]
-        .concat()
+        ];
+        (fixed
+            .concat()
+            .into_iter()
+            .chain(configuration::operations()))
+        .collect()
+    }
+
+    fn settings(&self) -> &'static [&'static Setting] {
+        settings::SETTINGS
     }
 
     fn needs(&self, _: &World, input: &Input, _: Need) -> Vec<Need> {
@@ -63,20 +84,39 @@ impl Service for S3 {
     }
 
     fn passing_errors(&self) -> &'static [Passing] {
-        &[Passing {
-            name: "upload_idle",
-            operations: &["PutObject", "UploadPart"],
-            error: (400, "RequestTimeout"),
-            message: "Your socket connection to the server was not read from or written to within the timeout period.",
-        }]
+        &[
+            Passing {
+                name: "upload_idle",
+                operations: &["PutObject", "UploadPart"],
+                error: (400, "RequestTimeout"),
+                message: "Your socket connection to the server was not read from or written to within the timeout period.",
+            },
+            Passing {
+                name: "bucket_busy",
+                operations: &[
+                    "CreateBucket",
+                    "DeleteBucket",
+                    "DeleteBucketPolicy",
+                    "DeletePublicAccessBlock",
+                    "PutBucketEncryption",
+                    "PutBucketPolicy",
+                    "PutBucketVersioning",
+                    "PutPublicAccessBlock",
+                ],
+                error: (409, "OperationAborted"),
+                message: ABORTED,
+            },
+        ]
     }
 
     fn dump(&self, world: &World, dump: &mut Dump) {
-        for (name, bucket) in &world.s3.0 {
-            let arn = format!("arn:{}:s3:::{name}", bucket.owner.partition());
-            dump.add("s3_bucket", &arn, json!({"Versioning": bucket.versioning}));
-            for key in bucket.objects.keys() {
-                let Ok(object) = bucket.object(key, None) else {
+        for bucket in world.s3.buckets.values() {
+            let (arn, mut fields) = (bucket.arn(), bucket.configuration.all().clone());
+            let plain = json!({"Region": bucket.owner.region, "Versioning": bucket.versioning()});
+            merge(&mut fields, plain);
+            dump.add("s3_bucket", &arn, fields);
+            for (key, history) in bucket.contents.from("") {
+                let Some(object) = history.newest().filter(|it| !it.delete_marker) else {
                     continue;
                 };
                 let fields = json!({
@@ -106,13 +146,73 @@ impl Service for S3 {
     }
 
     fn check(&self, _: &World, input: &Input) -> ApiResult<()> {
+        if input.text("BucketNamespace") != "global" {
+            input.refuse(&["BucketNamespace"])?;
+        }
         input.refuse(&Vec::from_iter(NOT_SIMULATED.split(' ')))
+    }
+
+    fn exclusive(&self, world: &World, input: &Input) -> Option<Exclusive> {
+        one_write_at_a_time(world, input).filter(|_| configuration::is_write(input.operation))
     }
 }
 
-/// Buckets, by name.
 #[derive(Clone, Default)]
-pub struct State(BTreeMap<String, Bucket>);
+pub struct State {
+    /// By name.
+    buckets: BTreeMap<String, Bucket>,
+    /// When each name was last given up, and by whom.
+    deleted: BTreeMap<String, (Time, Caller)>,
+}
+
+/// The account and region of a bucket, if there is one of that name.
+pub fn owner<'a>(world: &'a World, bucket: &str) -> Option<&'a Caller> {
+    Some(&world.s3.buckets.get(bucket)?.owner)
+}
+
+/// Whether a bucket's ownership controls leave ACLs on; nothing if there is no such bucket.
+pub fn takes_acls(world: &World, bucket: &str) -> Option<bool> {
+    world.s3.buckets.get(bucket).map(Bucket::takes_acls)
+}
+
+/// A bucket's policy as it was written, if it has one.
+pub fn policy<'a>(world: &'a World, bucket: &str) -> Option<&'a Value> {
+    Some(&world.s3.buckets.get(bucket)?.configuration["Policy"]).filter(|it| !it.is_null())
+}
+
+/// Replaces a bucket's policy unchecked, for a service of AWS that edits it.
+pub fn set_policy(world: &mut World, bucket: &str, policy: Value) {
+    if let Some(bucket) = world.s3.buckets.get_mut(bucket) {
+        bucket.configuration.set("Policy", policy, world.now);
+    }
+}
+
+/// The tags of the request's bucket.
+pub fn tags(world: &mut World, input: &Input) -> ApiResult<Tags> {
+    Ok(Tags::read(&configuration::seen(world, input, "Tags")?))
+}
+
+/// Adds the request's `Tags` to its bucket's, and removes its `TagKeys`.
+pub fn change_tags(world: &mut World, input: &Input) -> ApiResult<()> {
+    let now = world.now;
+    let kept = &mut configuration::known_bucket(world, input)?.configuration;
+    let tags = Tags::read(&kept["Tags"]).with(&rules::tag_map(&input["Tags"])?);
+    let mut tags = tags.map_err(rules::invalid_tag)?;
+    tags.remove(input.strings("TagKeys"));
+    kept.set("Tags", json!(tags.if_any()), now);
+    Ok(())
+}
+
+/// Writes to the settings of one bucket collide, even if each is to another setting.
+pub fn one_write_at_a_time(world: &World, input: &Input) -> Option<Exclusive> {
+    let window = world.settings.count(&settings::WRITE_OVERLAP_MS) as u64;
+    let bucket = world.s3.buckets.get(input.text("Bucket"))?;
+    (window > 0).then(|| Exclusive {
+        arn: bucket.arn(),
+        duration: Duration::from_millis(window),
+        refusal: aborted(),
+    })
+}
 
 /// An object's content and version, for another service of the same region.
 pub fn fetch(
@@ -122,7 +222,7 @@ pub fn fetch(
     key: &str,
     version: Option<&str>,
 ) -> ApiResult<(Bytes, Option<String>)> {
-    let bucket = world.s3.0.get(bucket).ok_or_else(no_bucket)?;
+    let bucket = world.s3.buckets.get(bucket).ok_or_else(no_bucket)?;
     if bucket.owner.region != caller.region {
         let message = format!(
             "The bucket is in this region: {}. Please use this region to retry the request",
@@ -130,85 +230,78 @@ pub fn fetch(
         );
         return Err(ApiError::new(301, "PermanentRedirect", message));
     }
-    let object = bucket.object(key, version)?;
+    let object = bucket.contents.get(key, version)?;
     Ok((object.content.clone(), object.version.clone()))
 }
 
 #[derive(Clone)]
 struct Bucket {
+    name: String,
     owner: Caller,
     created: Time,
-    /// `Enabled` or `Suspended`.
-    versioning: Option<String>,
-    object_lock: bool,
-    /// Each key's versions, oldest first.
-    objects: BTreeMap<String, Vec<Object>>,
+    configuration: Configuration,
+    /// Shared, since the world is copied whole when reads lag.
+    contents: Arc<Contents>,
     uploads: BTreeMap<String, multipart::Upload>,
 }
 
-#[derive(Clone, Default)]
-struct Object {
-    version: Option<String>,
-    delete_marker: bool,
-    content: Bytes,
-    /// In hexadecimal. It is the ETag too, unless the object came in parts.
-    md5: String,
-    etag: String,
-    modified: Time,
-    /// The headers that were stored with it, and come back with it.
-    headers: BTreeMap<String, String>,
-    checksum: Option<content::Checksum>,
-    tags: Tags,
-    /// A canned ACL's name.
-    acl: String,
-}
-
 impl Bucket {
-    fn object(&self, key: &str, version: Option<&str>) -> ApiResult<&Object> {
-        let position = self.position(key, version)?;
-        Ok(&self.objects[key][position])
+    fn arn(&self) -> String {
+        format!("arn:{}:s3:::{}", self.owner.partition(), self.name)
     }
 
-    fn position(&self, key: &str, version: Option<&str>) -> ApiResult<usize> {
-        let versions = self.objects.get(key).map_or(&[][..], Vec::as_slice);
-        let position = versions
-            .iter()
-            .rposition(|it| version.is_none_or(|id| it.version_id() == id));
-        position
-            .filter(|&it| !versions[it].delete_marker)
-            .ok_or_else(|| match version {
-                Some(_) => ApiError::new(
-                    404,
-                    "NoSuchVersion",
-                    "The specified version does not exist.",
-                ),
-                None => no_key(),
-            })
+    /// `Enabled` or `Suspended`, once it has been set.
+    fn versioning(&self) -> Option<&str> {
+        self.configuration["Versioning"]["Status"].as_str()
     }
-}
 
-impl Object {
-    fn version_id(&self) -> &str {
-        self.version.as_deref().unwrap_or("null")
+    fn encryption(&self) -> &Value {
+        &self.configuration["Encryption"]["Rules"][0]
+    }
+
+    fn takes_acls(&self) -> bool {
+        self.configuration["Ownership"] != acl::ENFORCED
+    }
+
+    /// For a write that makes something public, which this flag of the access block forbids.
+    fn check_unblocked(&self, world: &World, flag: &str, input: &Input) -> ApiResult<()> {
+        let lag = world.settings.number(&settings::ACCESS_BLOCK_LAG);
+        let views = [world.now, world.now.after(-lag)].map(|it| self.configuration.as_of(it));
+        if views.iter().all(|it| it["PublicAccessBlock"][flag] != true) {
+            return Ok(());
+        }
+        let what = if flag == "BlockPublicAcls" {
+            "ACLs"
+        } else {
+            "policies"
+        };
+        let message = format!(
+            "User: arn:{}:iam::{}:root is not authorized to perform: s3:{} on resource: \"{}\" because public {what} are blocked by the {flag} block public access setting.",
+            self.owner.partition(),
+            self.owner.account,
+            input.operation,
+            self.arn(),
+        );
+        Err(ApiError::new(403, "AccessDenied", message))
     }
 }
 
 fn bucket<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Bucket> {
-    let bucket = world
-        .s3
-        .0
-        .get_mut(input.text("Bucket"))
-        .ok_or_else(no_bucket)?;
-    match bucket.owner.account == input.caller.account {
+    let bucket = (world.s3.buckets.get_mut(input.text("Bucket"))).ok_or_else(no_bucket)?;
+    let account = bucket.owner.account.as_str();
+    match account == input.caller.account && input.selects("ExpectedBucketOwner", &account.into()) {
         true => Ok(bucket),
-        false => Err(ApiError::new(403, "AccessDenied", "Access Denied")),
+        false => Err(denied()),
     }
 }
 
-fn object<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Object> {
-    let (bucket, key) = (bucket(world, input)?, input.text("Key"));
-    let position = bucket.position(key, input.optional("VersionId"))?;
-    Ok(&mut bucket.objects.get_mut(key).ok_or_else(no_key)?[position])
+fn object<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a Object> {
+    (bucket(world, input)?.contents).get(input.text("Key"), input.optional("VersionId"))
+}
+
+fn object_mut<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Object> {
+    let contents = Arc::make_mut(&mut bucket(world, input)?.contents);
+    contents.get_mut(input.text("Key"), input.optional("VersionId"))
 }
 
 fn refusal(flaw: Flaw) -> ApiError {
@@ -231,6 +324,14 @@ fn no_bucket() -> ApiError {
     ApiError::new(404, "NoSuchBucket", "The specified bucket does not exist")
 }
 
-fn no_key() -> ApiError {
-    ApiError::new(404, "NoSuchKey", "The specified key does not exist.")
+fn invalid(message: impl Into<String>) -> ApiError {
+    ApiError::new(400, "InvalidArgument", message)
+}
+
+fn denied() -> ApiError {
+    ApiError::new(403, "AccessDenied", "Access Denied")
+}
+
+fn aborted() -> ApiError {
+    ApiError::new(409, "OperationAborted", ABORTED)
 }

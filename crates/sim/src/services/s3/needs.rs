@@ -64,17 +64,45 @@ pub fn of(input: &Input) -> Vec<Need> {
     let action = renamed.map_or(input.operation, |(action, _)| action);
     let key = input.optional("Key");
     let implied = [
-        ("Tagging", "PutObjectTagging"),
-        ("ACL", "PutObjectAcl"),
-        ("ObjectLockMode", "PutObjectRetention"),
-        ("ObjectLockLegalHoldStatus", "PutObjectLegalHold"),
+        ("PutObject", "/Tagging", "PutObjectTagging"),
+        ("PutObject", "/ACL", "PutObjectAcl"),
+        ("PutObject", "/ObjectLockMode", "PutObjectRetention"),
+        (
+            "PutObject",
+            "/ObjectLockLegalHoldStatus",
+            "PutObjectLegalHold",
+        ),
+        (
+            "CreateBucket",
+            "/CreateBucketConfiguration/Tags/0",
+            "TagResource",
+        ),
+        (
+            "CreateBucket",
+            "/ObjectOwnership",
+            "PutBucketOwnershipControls",
+        ),
+        (
+            "CreateBucket",
+            "/ObjectLockEnabledForBucket",
+            "PutBucketObjectLockConfiguration",
+        ),
+        (
+            "CreateBucket",
+            "/ObjectLockEnabledForBucket",
+            "PutBucketVersioning",
+        ),
     ];
-    let implied = (implied.iter())
-        .filter(|(field, _)| action == "PutObject" && !input.text(field).is_empty());
+    let is_given = |field| (input.fields.pointer(field)).is_some_and(|it| it != "" && it != false);
+    let implied = (implied.iter()).filter(|(by, field, _)| action == *by && is_given(field));
     let own = on(action, key, input.optional("VersionId"));
     [own]
         .into_iter()
         .chain(implied.map(|(.., action)| on(action, key, None)))
+        .chain(Need::to_pass(
+            &input["ReplicationConfiguration"]["Role"],
+            "s3",
+        ))
         .collect()
 }
 

@@ -1,16 +1,22 @@
 //! Putting, getting and deleting objects.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::content::{self, md5_hex};
-use super::subresources::{canned_acl, check_lockable, check_retention, check_unlocked, tags};
-use super::{Object, bucket, object};
+use super::subresources::{
+    check_lockable, check_retention, check_unlocked, retain_by_default, tags,
+};
+use super::{Bucket, Object, acl, bucket, malformed, object};
 use crate::api::{Caller, form_pairs};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Input, Output, merge, one_or_many};
 use crate::services::{Handler, Operation, World, write};
 
 const MAX_KEY: usize = 1024;
+const MAX_DELETES: usize = 1000;
+const BUCKET_KEY: &str = "x-amz-server-side-encryption-bucket-key-enabled";
 const ENCRYPTION: &str = "x-amz-server-side-encryption";
 const KMS_KEY: &str = "x-amz-server-side-encryption-aws-kms-key-id";
 /// The id of each account's `aws/s3` key.
@@ -32,10 +38,7 @@ const STORED: [(&str, &str); 14] = [
     ),
     ("ServerSideEncryption", ENCRYPTION),
     ("SSEKMSKeyId", KMS_KEY),
-    (
-        "BucketKeyEnabled",
-        "x-amz-server-side-encryption-bucket-key-enabled",
-    ),
+    ("BucketKeyEnabled", BUCKET_KEY),
     ("StorageClass", "x-amz-storage-class"),
     ("WebsiteRedirectLocation", "x-amz-website-redirect-location"),
 ];
@@ -71,7 +74,7 @@ fn put(world: &mut World, input: &Input) -> ApiResult<Value> {
 /// Also answers HEAD, for which the server leaves the body out.
 fn get(world: &mut World, input: &Input) -> ApiResult<Output> {
     input.refuse(&["PartNumber"])?;
-    let object = &*object(world, input)?;
+    let object = object(world, input)?;
     check_conditions(input, Some(object))?;
     let size = object.content.len();
     let mut output = match byte_range(input.text("Range"), size) {
@@ -110,21 +113,40 @@ fn get(world: &mut World, input: &Input) -> ApiResult<Output> {
 }
 
 fn delete(world: &mut World, input: &Input) -> ApiResult<Value> {
-    check_conditions(input, object(world, input).ok().as_deref())?;
-    let marker = remove(world, input, input.text("Key"), input.optional("VersionId"))?;
-    Ok(json!(marker.map(
-        |it| json!({"DeleteMarker": true, "VersionId": it.version})
-    )))
+    check_conditions(input, object(world, input).ok())?;
+    let version = input.optional("VersionId");
+    let marker = remove(world, input, input.text("Key"), version)?;
+    let version = marker.as_deref().or(version);
+    Ok(json!({"DeleteMarker": marker.is_some().then_some(true), "VersionId": version}))
 }
 
 fn delete_many(world: &mut World, input: &Input) -> ApiResult<Value> {
     bucket(world, input)?;
+    let entries = one_or_many(&input["Delete"]["Objects"]);
+    if entries.len() > MAX_DELETES {
+        return Err(malformed("there are more than 1000 keys"));
+    }
+    let is_unwritable = |letter: char| letter < ' ' && !"\t\n\r".contains(letter);
+    if (entries.iter().filter_map(|it| it["Key"].as_str())).any(|it| it.contains(is_unwritable)) {
+        return Err(malformed("a key has a character that XML forbids"));
+    }
     let (mut deleted, mut errors) = (Vec::new(), Vec::new());
-    for entry in one_or_many(&input["Delete"]["Objects"]) {
+    for entry in entries {
         let key = entry["Key"].as_str().unwrap_or_default();
-        match remove(world, input, key, entry["VersionId"].as_str()) {
-            Ok(_) => deleted.push(json!({"Key": key})),
-            Err(error) => errors.push(json!({"Key": key, "Code": error.code})),
+        let version = entry["VersionId"].as_str();
+        match remove(world, input, key, version) {
+            Ok(_) if input["Delete"]["Quiet"] == true => {}
+            Ok(marker) => deleted.push(json!({
+                "Key": key,
+                "VersionId": version,
+                "DeleteMarker": marker.is_some().then_some(true),
+                "DeleteMarkerVersionId": marker,
+            })),
+            Err(ApiError { code, message, .. }) => {
+                errors.push(
+                    json!({"Key": key, "VersionId": version, "Code": code, "Message": message}),
+                );
+            }
         }
     }
     Ok(json!({"Deleted": deleted, "Errors": errors}))
@@ -139,18 +161,17 @@ pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
             "Your key is too long",
         ));
     }
-    let now = world.now;
+    let (now, acl) = (world.now, acl::for_object(world, input)?);
     let bucket = bucket(world, input)?;
     let pairs: Value = form_pairs(input.text("Tagging")).collect();
     let mut object = Object {
         tags: tags(&pairs)?,
-        acl: canned_acl(input),
+        acl,
         ..Object::default()
     };
     object
         .headers
         .insert("content-type".into(), "binary/octet-stream".into());
-    object.headers.insert(ENCRYPTION.into(), "AES256".into());
     let metadata = input["Metadata"].as_object().into_iter().flatten();
     let metadata = metadata.map(|(name, value)| (format!("{METADATA}{name}"), value));
     let stored = STORED.map(|(field, header)| (header.to_owned(), &input[field]));
@@ -169,6 +190,8 @@ pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
         }
     }
     check_retention(&object, now)?;
+    retain_by_default(bucket, &mut object, now);
+    encrypt_by_default(bucket, &mut object);
     if object.headers[ENCRYPTION].starts_with("aws:kms") {
         let key = object.headers.entry(KMS_KEY.into());
         let key = key.or_insert_with(|| input.caller.arn("kms", DEFAULT_KMS_KEY));
@@ -180,9 +203,27 @@ pub fn describe(world: &mut World, input: &Input) -> ApiResult<Object> {
     Ok(object)
 }
 
+fn encrypt_by_default(bucket: &Bucket, object: &mut Object) {
+    let (rule, headers) = (bucket.encryption(), &mut object.headers);
+    let default = &rule["ApplyServerSideEncryptionByDefault"];
+    if !headers.contains_key(ENCRYPTION) {
+        let algorithm = default["SSEAlgorithm"].as_str().unwrap_or("AES256");
+        headers.insert(ENCRYPTION.into(), algorithm.into());
+        let key = default["KMSMasterKeyID"].as_str().map(|key| match key {
+            _ if key.starts_with("arn:") => key.into(),
+            _ if key.starts_with("alias/") => bucket.owner.arn("kms", key),
+            _ => bucket.owner.arn("kms", &format!("key/{key}")),
+        });
+        headers.extend(key.map(|key| (KMS_KEY.into(), key)));
+    }
+    if headers[ENCRYPTION] == "aws:kms" && rule["BucketKeyEnabled"] == true {
+        headers.entry(BUCKET_KEY.into()).or_insert("true".into());
+    }
+}
+
 /// Stores the object, and tells of it in `reply`.
 pub fn store(world: &mut World, input: &Input, new: Object, mut reply: Value) -> ApiResult<Value> {
-    check_conditions(input, object(world, input).ok().as_deref())?;
+    check_conditions(input, object(world, input).ok())?;
     let stored = push(world, input, input.text("Key"), new)?;
     let more = json!({
         "VersionId": stored.version,
@@ -194,42 +235,40 @@ pub fn store(world: &mut World, input: &Input, new: Object, mut reply: Value) ->
     Ok(reply)
 }
 
-/// Without versioning, the new object takes the place of the key's null version.
-fn push(world: &mut World, input: &Input, key: &str, mut object: Object) -> ApiResult<Object> {
+fn push<'a>(
+    world: &'a mut World,
+    input: &Input,
+    key: &str,
+    mut object: Object,
+) -> ApiResult<&'a Object> {
     let (now, id) = (world.now, world.ids.lower(32));
     let bucket = bucket(world, input)?;
     object.modified = now;
-    object.version = (bucket.versioning.as_deref() == Some("Enabled")).then_some(id);
-    let versions = bucket.objects.entry(key.into()).or_default();
-    versions.retain(|it| it.version != object.version);
-    versions.push(object.clone());
-    Ok(object)
+    object.version = (bucket.versioning() == Some("Enabled")).then_some(id);
+    Ok(Arc::make_mut(&mut bucket.contents).push(key, object))
 }
 
-/// Gives the delete marker, if one was added. Removing what is not there succeeds.
+/// Gives the id of the delete marker that was added or removed. Removing what is not there succeeds.
 fn remove(
     world: &mut World,
     input: &Input,
     key: &str,
     version: Option<&str>,
-) -> ApiResult<Option<Object>> {
+) -> ApiResult<Option<String>> {
     let now = world.now;
     let bucket = bucket(world, input)?;
-    if version.is_none() && bucket.versioning.is_some() {
+    if version.is_none() && bucket.versioning().is_some() {
         let marker = Object {
             delete_marker: true,
             ..Object::default()
         };
-        return push(world, input, key, marker).map(Some);
+        return Ok(Some(push(world, input, key, marker)?.version_id().into()));
     }
-    if let Ok(object) = bucket.object(key, version) {
+    if let Ok(object) = bucket.contents.get(key, version) {
         check_unlocked(object, input, now)?;
     }
-    let id = version.unwrap_or("null");
-    (bucket.objects.entry(key.into()))
-        .and_modify(|versions| versions.retain(|it| it.version_id() != id));
-    bucket.objects.retain(|_, versions| !versions.is_empty());
-    Ok(None)
+    let removed = Arc::make_mut(&mut bucket.contents).remove(key, version.unwrap_or("null"));
+    Ok((removed.filter(|it| it.delete_marker)).map(|it| it.version_id().into()))
 }
 
 fn check_conditions(input: &Input, current: Option<&Object>) -> ApiResult<()> {

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Bucket, Object, bucket, malformed, object};
+use super::{Bucket, Object, acl, bucket, malformed, object, object_mut};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
-use crate::ids::sha256;
 use crate::protocol::Input;
 use crate::services::{Operation, World, read, write};
 use crate::tags::Tags;
@@ -17,14 +16,14 @@ const RETAIN_UNTIL: &str = "x-amz-object-lock-retain-until-date";
 
 pub const OPERATIONS: &[Operation] = &[
     write("PutObjectTagging", |world, input| {
-        object(world, input)?.tags = tags(&input["Tagging"]["TagSet"])?;
+        object_mut(world, input)?.tags = tags(&input["Tagging"]["TagSet"])?;
         Ok(Value::Null)
     }),
     read("GetObjectTagging", |world, input| {
         Ok(json!({"TagSet": object(world, input)?.tags.list()}))
     }),
     write("DeleteObjectTagging", |world, input| {
-        object(world, input)?.tags = Tags::default();
+        object_mut(world, input)?.tags = Tags::default();
         Ok(Value::Null)
     }),
     write("PutObjectAcl", put_acl),
@@ -44,33 +43,20 @@ pub fn tags(pairs: &Value) -> ApiResult<Tags> {
     }
 }
 
-pub fn canned_acl(input: &Input) -> String {
-    input.optional("ACL").unwrap_or("private").into()
-}
-
 fn put_acl(world: &mut World, input: &Input) -> ApiResult<Value> {
     if input.has("AccessControlPolicy") {
         return Err(ApiError::not_simulated("ACLs other than the canned ones"));
     }
-    object(world, input)?.acl = canned_acl(input);
+    object_mut(world, input)?.acl = acl::for_object(world, input)?;
     Ok(Value::Null)
 }
 
+/// An object's ACL is kept while its bucket takes none, and counts again afterwards.
 fn get_acl(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let to_groups: &[_] = match object(world, input)?.acl.as_str() {
-        "authenticated-read" => &[("AuthenticatedUsers", "READ")],
-        "public-read" => &[("AllUsers", "READ")],
-        "public-read-write" => &[("AllUsers", "READ"), ("AllUsers", "WRITE")],
-        _ => &[],
-    };
-    let owner = hex::encode(sha256(input.caller.account.as_bytes()));
-    let own =
-        json!({"Grantee": {"Type": "CanonicalUser", "ID": owner}, "Permission": "FULL_CONTROL"});
-    let others = to_groups.iter().map(|(group, permission)| {
-        let uri = format!("http://acs.amazonaws.com/groups/global/{group}");
-        json!({"Grantee": {"Type": "Group", "URI": uri}, "Permission": permission})
-    });
-    Ok(json!({"Owner": {"ID": owner}, "Grants": Vec::from_iter([own].into_iter().chain(others))}))
+    let counts = bucket(world, input)?.takes_acls();
+    let (own, account) = (&object(world, input)?.acl, &input.caller.account);
+    let grants = acl::canned(if counts { own } else { "private" }, account);
+    Ok(json!({"Owner": acl::owner(account), "Grants": grants}))
 }
 
 fn put_legal_hold(world: &mut World, input: &Input) -> ApiResult<Value> {
@@ -78,7 +64,7 @@ fn put_legal_hold(world: &mut World, input: &Input) -> ApiResult<Value> {
     let status = input["LegalHold"]["Status"]
         .as_str()
         .ok_or_else(|| malformed("Status is missing"))?;
-    object(world, input)?
+    object_mut(world, input)?
         .headers
         .insert(LEGAL_HOLD.into(), status.into());
     Ok(Value::Null)
@@ -87,7 +73,7 @@ fn put_legal_hold(world: &mut World, input: &Input) -> ApiResult<Value> {
 fn put_retention(world: &mut World, input: &Input) -> ApiResult<Value> {
     check_lockable(bucket(world, input)?)?;
     let now = world.now;
-    let object = object(world, input)?;
+    let object = object_mut(world, input)?;
     let mut changed = object.clone();
     for (field, header) in [("Mode", MODE), ("RetainUntilDate", RETAIN_UNTIL)] {
         changed.headers.remove(header);
@@ -119,8 +105,21 @@ pub fn check_retention(object: &Object, now: Time) -> ApiResult<()> {
     Err(ApiError::new(400, "InvalidArgument", problem))
 }
 
+/// Gives a new object the bucket's default retention, unless it has its own.
+pub fn retain_by_default(bucket: &Bucket, object: &mut Object, now: Time) {
+    let default = &bucket.configuration["ObjectLock"]["Rule"]["DefaultRetention"];
+    let count = |unit: &str| default[unit].as_f64().unwrap_or_default();
+    if let Some(mode) = default["Mode"].as_str()
+        && !object.headers.contains_key(MODE)
+    {
+        let until = now.after((count("Days") + 365.0 * count("Years")) * 86_400.0);
+        object.headers.insert(MODE.into(), mode.into());
+        object.headers.insert(RETAIN_UNTIL.into(), until.iso());
+    }
+}
+
 pub fn check_lockable(bucket: &Bucket) -> ApiResult<()> {
-    match bucket.object_lock {
+    match bucket.configuration["ObjectLock"].is_object() {
         true => Ok(()),
         false => Err(ApiError::new(
             400,
