@@ -49,7 +49,7 @@ def test_a_new_bucket_is_private_and_encrypted(s3):
     assert rule["BlockedEncryptionTypes"] == {"EncryptionType": ["SSE-C"]}
     [grant] = s3.get_bucket_acl(**SITE)["Grants"]
     assert grant["Grantee"] == {"Type": "CanonicalUser", **s3.list_buckets()["Owner"]}
-    for name in "versioning logging accelerate_configuration".split():
+    for name in ["versioning", "logging", "accelerate_configuration"]:
         assert fields(getattr(s3, f"get_bucket_{name}")(**SITE)) == {}
     s3.delete_public_access_block(**SITE)
     s3.delete_bucket_ownership_controls(**SITE)
@@ -158,7 +158,9 @@ def test_each_setting_comes_back_as_it_was_sent(s3):
         reply.pop("TransitionDefaultMinimumObjectSize", None)
         assert reply in [document, *document.values()], name
     with refused("InvalidBucketState"):
-        s3.put_bucket_versioning(**SITE, VersioningConfiguration={"Status": "Suspended"})
+        s3.put_bucket_versioning(
+            **SITE, VersioningConfiguration={"Status": "Suspended"}
+        )
     s3.put_object(**SITE, Key="k")
     assert s3.head_object(**SITE, Key="k")["ObjectLockMode"] == "GOVERNANCE"
 
@@ -168,14 +170,19 @@ def test_lifecycle_website_and_logging_refuse_what_aws_refuses(s3):
     for code, change in [
         ("MalformedXML", {"Prefix": "a"}),
         ("MalformedXML", {"Filter": {"Prefix": "a", "ObjectSizeLessThan": 1}}),
-        ("MalformedXML", {"Expiration": {"Days": 1, "ExpiredObjectDeleteMarker": True}}),
+        (
+            "MalformedXML",
+            {"Expiration": {"Days": 1, "ExpiredObjectDeleteMarker": True}},
+        ),
         ("InvalidArgument", {"Expiration": {"Date": noon}}),
     ]:
         with refused(code):
             s3.put_bucket_lifecycle_configuration(
                 **SITE, LifecycleConfiguration={"Rules": [OLD | change]}
             )
-    s3.put_bucket_lifecycle_configuration(**SITE, LifecycleConfiguration={"Rules": [OLD]})
+    s3.put_bucket_lifecycle_configuration(
+        **SITE, LifecycleConfiguration={"Rules": [OLD]}
+    )
     kept = s3.get_bucket_lifecycle_configuration(**SITE)
     assert kept["Rules"][0]["ID"]
     assert kept["TransitionDefaultMinimumObjectSize"] == "all_storage_classes_128K"
@@ -277,7 +284,9 @@ def test_a_policy_is_checked_and_rewritten(sim, s3, cf):
     assert principal(policy_rewrites="none") == sent
     assert principal(policy_rewrites="all") == {"AWS": arns[::-1]}
     assert principal(policy_rewrites="recorded") == {"AWS": arns}
-    assert arns[1].replace(" ", "_") in principal(identity_spelling="underscores")["AWS"]
+    assert (
+        arns[1].replace(" ", "_") in principal(identity_spelling="underscores")["AWS"]
+    )
 
 
 def test_settings_lag_and_collide(sim, s3):

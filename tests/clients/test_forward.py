@@ -3,7 +3,9 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from xml.etree import ElementTree
 
+from botocore.parsers import RpcV2CBORParser
 from simulator import Simulator, refused
 
 
@@ -41,3 +43,18 @@ def test_without_an_emulator_the_refusal_names_the_service_and_the_flag(sim):
         sim.client("sqs").list_queues()
     with refused("NotImplemented", "--forward URL"):
         sim.client("sns").list_topics()
+
+
+def test_the_refusal_comes_in_the_protocols_of_ec2_and_cloudwatch_too(sim):
+    def call(service, headers):
+        scope = f"Credential=test/20260101/us-east-1/{service}/aws4_request"
+        signed = {"Authorization": f"AWS4-HMAC-SHA256 {scope}"}
+        return sim.request("POST", "/", signed | headers)
+
+    errors = ElementTree.fromstring(call("ec2", {}).body)
+    assert "--forward URL" in errors.findtext("Errors/Error/Message")
+    reply = call("monitoring", {"smithy-protocol": "rpc-v2-cbor"})
+    response = {"status_code": reply.status, "headers": reply.headers}
+    parsed = RpcV2CBORParser().parse(response | {"body": reply.body}, None)
+    assert parsed["Error"]["Code"] == "NotImplemented"
+    assert '"monitoring". To pass it' in parsed["Error"]["Message"]

@@ -2,12 +2,14 @@
 //!
 //! `site` finds what is deployed for a host, and `visit` takes a request through it.
 
+mod bucket;
 mod cache;
 mod cloudfront_function;
 mod failure;
 mod forwarding;
 mod headers;
 mod lambda_function;
+mod local;
 mod origin;
 mod response_policy;
 mod signed;
@@ -17,6 +19,7 @@ mod visit;
 use std::sync::Arc;
 
 use failure::Failure;
+pub use local::Local;
 use visit::Visit;
 
 use crate::api::{Reply, Request};

@@ -1,4 +1,4 @@
-//! Asks an origin: the URL that `--origin` maps it to, a function URL, or the built-in echo.
+//! Asks an origin: the URL that `--origin` maps it to, a function URL, a bucket, or the built-in echo.
 
 use std::error::Error;
 use std::fmt::Display;
@@ -12,12 +12,13 @@ use serde_json::{Map, Value, json};
 use tokio::net::TcpStream;
 
 use super::site::Site;
-use super::{Failure, headers};
+use super::{Failure, bucket, headers};
 use crate::api::{Reply, Request};
 use crate::protocol::Xml;
 use crate::services::Shared;
 use crate::services::cloudfront::origin_access::CONTROL;
 use crate::services::lambda::url_traffic;
+use crate::services::s3::Endpoint;
 
 const MAX_BODY: usize = 256 << 20;
 /// What a function may put in a URI although a request line cannot hold it.
@@ -34,6 +35,7 @@ pub async fn fetch(
     site: &Site,
     origin: &Xml,
     mut request: Request,
+    notes: &mut Vec<String>,
 ) -> Result<Reply, Failure> {
     let domain = origin.text("DomainName").to_ascii_lowercase();
     request.path.insert_str(0, origin.text("OriginPath"));
@@ -46,6 +48,7 @@ pub async fn fetch(
         );
     }
     headers::set(&mut request.headers, "x-amz-cf-id", &request.id);
+    let signer = is_signed(shared, site, origin, &request).then_some(&*site.distribution_arn);
     let mut reply = match shared.origins.get(&domain) {
         Some(url) => {
             let seconds = origin
@@ -65,14 +68,23 @@ pub async fn fetch(
             })?
         }
         None if url_traffic::is_url_host(&domain) => {
-            let signer =
-                is_signed(shared, site, origin, &request).then_some(&*site.distribution_arn);
             let reply = url_traffic::answer(shared, &request, signer).await;
             reply.ok_or_else(|| {
                 Failure::unreachable(502, format!("no function has the URL {domain}"))
             })?
         }
-        None => echo(&request),
+        None => {
+            let world = shared.world();
+            match Endpoint::parse(&domain).filter(|it| it.is_served(&world)) {
+                Some(endpoint) => {
+                    let (reply, cause) =
+                        bucket::fetch(&world, site, (origin, &endpoint), &request, signer)?;
+                    notes.extend(cause.map(|cause| format!("error: {cause}")));
+                    reply
+                }
+                None => echo(&request),
+            }
+        }
     };
     reply.headers = headers::filtered(&reply.headers, |name| {
         !headers::is_forbidden(name) && name != "transfer-encoding"

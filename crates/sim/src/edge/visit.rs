@@ -249,7 +249,14 @@ impl<'a> Visit<'a> {
         };
         self.notes
             .push(format!("origin {}", self.origin.text("DomainName")));
-        let reply = origin::fetch(self.shared, self.site, &self.origin, request.clone()).await;
+        let reply = origin::fetch(
+            self.shared,
+            self.site,
+            &self.origin,
+            request.clone(),
+            self.notes,
+        )
+        .await;
         let reply = match reply {
             Err(failure) if self.behavior.lambda(Stage::OriginResponse).is_some() => {
                 self.notes.push(format!("error: {}", failure.cause));

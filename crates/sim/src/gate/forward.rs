@@ -4,10 +4,11 @@ use http::Uri;
 
 use crate::api::{Reply, Request};
 use crate::error::ApiError;
-use crate::protocol::{Dialect, Protocol};
+use crate::protocol::{Dialect, Protocol, Xml};
 
 /// Marks a forwarded request, so that one which comes back is not sent round again.
 const MARK: &str = "x-sim-forwarded";
+const CBOR: &str = "rpc-v2-cbor";
 const HOP_BY_HOP: [&str; 4] = ["connection", "expect", "keep-alive", "transfer-encoding"];
 
 pub async fn answer(emulator: Option<&Uri>, service: &str, request: &Request) -> Reply {
@@ -28,7 +29,7 @@ pub async fn answer(emulator: Option<&Uri>, service: &str, request: &Request) ->
             }
         },
     };
-    Dialect::of(seeming_protocol(request)).error_reply(&refusal, &request.id)
+    error_reply(&refusal, service, request)
 }
 
 /// `Host` stays ours, so that a URL which the emulator makes from it leads back here.
@@ -66,6 +67,28 @@ fn end_to_end(headers: &http::HeaderMap) -> http::HeaderMap {
 }
 
 /// An SDK shows an error's message only if it comes in the protocol that it spoke.
+fn error_reply(error: &ApiError, service: &str, request: &Request) -> Reply {
+    let reply = Reply::new(error.status);
+    if request.header("smithy-protocol") == Some(CBOR) {
+        // A map of two entries, and each text with a length of eight bytes.
+        let mut body = vec![0xa2];
+        for text in ["__type", error.code, "message", &error.message] {
+            body.push(0x7b);
+            body.extend((text.len() as u64).to_be_bytes());
+            body.extend(text.bytes());
+        }
+        return (reply.body("application/cbor", body)).header("smithy-protocol", CBOR);
+    }
+    if service == "ec2" {
+        let fields = Xml::new("Error")
+            .field("Code", error.code)
+            .field("Message", &error.message);
+        let root = Xml::new("Response").with(Xml::new("Errors").with(fields));
+        return reply.body("text/xml", root.field("RequestID", &request.id).print(""));
+    }
+    Dialect::of(seeming_protocol(request)).error_reply(error, &request.id)
+}
+
 fn seeming_protocol(request: &Request) -> Protocol {
     let content_type = request.header("content-type").unwrap_or_default();
     if content_type.contains("x-www-form-urlencoded") || content_type.contains("xml") {

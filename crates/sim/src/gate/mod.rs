@@ -17,7 +17,7 @@ use stale::Versions;
 
 pub use authorization::least_policy;
 pub use faults::Fault;
-pub use signature::identify;
+pub use signature::{identify, is_signed};
 
 use crate::api::{Reply, Request, decode};
 use crate::clock;

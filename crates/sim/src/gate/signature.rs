@@ -5,12 +5,7 @@ use crate::services::{Registered, SERVICES};
 
 /// The service, or the name of one that is not simulated; and the caller.
 pub fn identify(request: &Request) -> (Result<&'static Registered, String>, Caller) {
-    let credential = request
-        .header("authorization")
-        .and_then(|header| header.split_once("Credential=")?.1.split([',', ' ']).next())
-        .map(str::to_owned)
-        .or_else(|| request.param("X-Amz-Credential"))
-        .unwrap_or_default();
+    let credential = credential(request).unwrap_or_default();
     let (key, region, service) = match credential.split('/').collect::<Vec<_>>()[..] {
         [key, _, region, service, _] => (key, region, Some(service)),
         // SigV4A has no region in its scope.
@@ -31,6 +26,18 @@ pub fn identify(request: &Request) -> (Result<&'static Registered, String>, Call
             access_key: key.into(),
         },
     )
+}
+
+pub fn is_signed(request: &Request) -> bool {
+    credential(request).is_some()
+}
+
+fn credential(request: &Request) -> Option<String> {
+    request
+        .header("authorization")
+        .and_then(|header| header.split_once("Credential=")?.1.split([',', ' ']).next())
+        .map(str::to_owned)
+        .or_else(|| request.param("X-Amz-Credential"))
 }
 
 /// A key of 12 digits is that account. STS puts the account into the keys that it makes.

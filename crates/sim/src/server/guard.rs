@@ -14,6 +14,15 @@ pub fn check(request: &Request) -> Result<(), String> {
              For API calls, use the simulator's address or localhost."
         ));
     }
+    // A site's page outlives its distribution, and its name would then lead to the API.
+    if let Some(name) = host.strip_suffix(".localhost")
+        && is_from_browser(request)
+    {
+        return Err(format!(
+            "No distribution has the id or alias {name:?}. \
+             The simulator refuses API and control calls from web pages."
+        ));
+    }
     let own = format!("http://{}", request.header("host").unwrap_or_default());
     let foreign_origin = request
         .headers
@@ -27,6 +36,11 @@ pub fn check(request: &Request) -> Result<(), String> {
         return Err("The simulator refuses API and control calls from web pages.".into());
     }
     Ok(())
+}
+
+/// Browsers send `Sec-Fetch-Site` with every request to `localhost`, and no page can remove it.
+pub fn is_from_browser(request: &Request) -> bool {
+    (["sec-fetch-site", "origin", "referer"].iter()).any(|it| request.headers.contains_key(*it))
 }
 
 /// The name in a `Host` header: lower case, without the port or an IPv6 address's brackets.

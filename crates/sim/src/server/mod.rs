@@ -19,7 +19,7 @@ use tokio::task::JoinSet;
 use crate::api::{Reply, Request};
 use crate::edge;
 use crate::error::ApiError;
-use crate::gate::{Dropped, Gate, identify};
+use crate::gate::{Dropped, Gate, identify, is_signed};
 use crate::services::lambda::url_traffic;
 
 /// Room for Lambda's largest unpacked code, as one S3 object.
@@ -92,6 +92,14 @@ async fn route(gate: &Gate, request: Request) -> Result<Reply, Dropped> {
     if edge::serves(&shared.world(), &request.host) {
         return Ok(edge::serve(shared, request).await);
     }
+    // An SDK puts a bucket's name in the same place, and many buckets are named for their site.
+    let is_api_call = !guard::is_from_browser(&request) && is_signed(&request);
+    let local = edge::Local::of(&shared.world(), &request).filter(|_| !is_api_call);
+    if let Some(local) = local {
+        let request = local.inward(&shared.world(), request);
+        let reply = edge::serve(shared, request).await;
+        return Ok(local.outward(&shared.world(), reply));
+    }
     if url_traffic::is_url_host(&request.host)
         && let Some(reply) = url_traffic::answer(shared, &request, None).await
     {
@@ -103,7 +111,9 @@ async fn route(gate: &Gate, request: Request) -> Result<Reply, Dropped> {
     if request.path == "/_sim" || request.path.starts_with("/_sim/") {
         return Ok(control::answer(gate, &request));
     }
-    gate.call(request).await
+    // A page that is opened straight from a bucket must not share the API's origin.
+    let reply = gate.call(request).await?;
+    Ok(reply.header("content-security-policy", "sandbox"))
 }
 
 /// The body, unless it is too large to hold.

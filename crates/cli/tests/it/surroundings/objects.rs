@@ -68,7 +68,9 @@ fn an_md5_etag_under_kms_is_warned_about() {
 
 #[test]
 fn what_is_taken_out_of_the_configuration_is_undone() {
-    let stack = stack_with_bucket(&[]);
+    let stack = stack_with_bucket(&[("x-amz-object-ownership", "ObjectWriter")]);
+    let unblock = "/site?publicAccessBlock";
+    stack.cloud().call("s3", "DELETE", unblock, "").ok();
     let rest = "content_type = \"text/html\"\n storage_class = \"STANDARD_IA\"\n kms_key_id = \"arn:aws:kms:us-east-1:123456789012:key/k\"";
     let acl = || {
         stack

@@ -13,6 +13,8 @@ crate::settings::table! {
     NETWORK_DEPLOY = seconds("network_deploy", "300");
     /// How long CloudFront refuses a certificate after it first hears of it.
     CERTIFICATE_PROPAGATION = seconds("certificate_propagation", "0");
+    /// An origin or a log bucket that was never made here. One that is allowed echoes requests.
+    UNKNOWN_BUCKETS = choice("unknown_buckets", &["allowed", "refused"]);
     /// How long DistributionNotDisabled persists after a disabled distribution is Deployed.
     DISABLE_LAG = seconds("disable_lag", "0");
     /// How long a deleted CloudFront object can still be read.

@@ -1,6 +1,8 @@
 //! Whether policies allow an action. A condition that is not understood allows nothing.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
 
 use serde_json::Value;
 
@@ -47,6 +49,11 @@ impl Question {
     }
 
     pub fn allowed_by<'a>(&self, documents: impl IntoIterator<Item = &'a Value>) -> bool {
+        self.verdict(documents) == Some(true)
+    }
+
+    /// Whether a statement allows it or denies it; nothing if none speaks of it.
+    pub fn verdict<'a>(&self, documents: impl IntoIterator<Item = &'a Value>) -> Option<bool> {
         let mut allowed = false;
         for statement in documents
             .into_iter()
@@ -59,10 +66,10 @@ impl Question {
             if statement["Effect"] == "Allow" {
                 allowed |= met == Some(true);
             } else if met != Some(false) {
-                return false;
+                return Some(false);
             }
         }
-        allowed
+        allowed.then_some(true)
     }
 
     fn is_subject_of(&self, statement: &Value) -> bool {
@@ -116,6 +123,12 @@ impl Question {
             "StringEquals" => |a, b| a == b,
             "StringEqualsIgnoreCase" | "Bool" => str::eq_ignore_ascii_case,
             "StringLike" | "ArnLike" | "ArnEquals" => matches,
+            "IpAddress" => |range, address| is_in_range(range, address) == Some(true),
+            "NumericEquals" => |bound, it| order(it, bound).is_some_and(Ordering::is_eq),
+            "NumericLessThan" => |bound, it| order(it, bound).is_some_and(Ordering::is_lt),
+            "NumericLessThanEquals" => |bound, it| order(it, bound).is_some_and(Ordering::is_le),
+            "NumericGreaterThan" => |bound, it| order(it, bound).is_some_and(Ordering::is_gt),
+            "NumericGreaterThanEquals" => |bound, it| order(it, bound).is_some_and(Ordering::is_ge),
             _ => return None,
         };
         let negated = plain.contains("Not");
@@ -140,6 +153,20 @@ impl Question {
         }
         Some(expanded)
     }
+}
+
+fn order(number: &str, other: &str) -> Option<Ordering> {
+    number
+        .parse::<f64>()
+        .ok()?
+        .partial_cmp(&other.parse().ok()?)
+}
+
+/// Every address that is asked about is IPv4.
+fn is_in_range(range: &str, address: &str) -> Option<bool> {
+    let (network, width) = range.split_once('/').unwrap_or((range, "32"));
+    let bits = |text: &str| text.parse().ok().map(Ipv4Addr::to_bits);
+    Some((bits(network)? ^ bits(address)?).leading_zeros() >= width.parse().ok()?)
 }
 
 #[cfg(test)]

@@ -178,6 +178,16 @@ pub struct State {
     last_versions: BTreeMap<String, u64>,
 }
 
+/// Whether there is such a function, version or alias, and its own policy allows this.
+pub fn policy_allows(world: &World, arn: &str, question: &super::iam::Question) -> bool {
+    names::Target::from_arn(arn).is_some_and(|target| {
+        let policy = target
+            .find(world)
+            .map(|it| it.policy(target.key()).document());
+        question.allowed_by(&policy.ok())
+    })
+}
+
 /// Completes whatever is due by `world.now`.
 pub fn settle(world: &mut World) {
     let mut functions = std::mem::take(&mut world.lambda.functions);

@@ -13,8 +13,8 @@ use crate::services::World;
 /// The ownership that turns ACLs off.
 pub const ENFORCED: &str = "BucketOwnerEnforced";
 const GROUPS: &str = "http://acs.amazonaws.com/groups/";
-const EVERYONE: &str = "global/AllUsers";
-const ANY_ACCOUNT: &str = "global/AuthenticatedUsers";
+pub const EVERYONE: &str = "global/AllUsers";
+pub const ANY_ACCOUNT: &str = "global/AuthenticatedUsers";
 const LOG_DELIVERY: &str = "s3/LogDelivery";
 /// The request's field for each permission.
 pub const GRANT_FIELDS: [(&str, &str); 5] = [
@@ -195,7 +195,7 @@ fn checked(grant: &Value) -> ApiResult<Value> {
     Ok(json!({"Grantee": grantee, "Permission": permission}))
 }
 
-fn group(grant: &Value) -> Option<&str> {
+pub fn group(grant: &Value) -> Option<&str> {
     grant["Grantee"]["URI"].as_str()?.strip_prefix(GROUPS)
 }
 

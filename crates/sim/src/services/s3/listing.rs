@@ -45,6 +45,15 @@ pub fn by_marker(bucket: &Bucket, input: &Input) -> ApiResult<Value> {
     })))
 }
 
+/// A key as a URL's path holds it.
+pub fn url_encoded(key: &str) -> String {
+    const ENCODED: &AsciiSet = &(NON_ALPHANUMERIC.remove(b'/').remove(b'-'))
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'*');
+    utf8_percent_encode(key, ENCODED).to_string()
+}
+
 fn by_token(world: &mut World, input: &Input) -> ApiResult<Value> {
     let bucket = bucket(world, input)?;
     let after = match input.text("ContinuationToken") {
@@ -171,12 +180,8 @@ impl<'a> Page<'a> {
 
     /// XML cannot hold every key, so a client may ask for them encoded as in a form.
     fn spell(&self, text: &str) -> String {
-        const ENCODED: &AsciiSet = &(NON_ALPHANUMERIC.remove(b'/').remove(b'-'))
-            .remove(b'_')
-            .remove(b'.')
-            .remove(b'*');
         match self.input.has("EncodingType") {
-            true => (utf8_percent_encode(text, ENCODED).to_string()).replace("%20", "+"),
+            true => url_encoded(text).replace("%20", "+"),
             false => text.into(),
         }
     }

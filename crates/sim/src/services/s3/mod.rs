@@ -1,4 +1,4 @@
-//! S3: buckets with their settings, and objects.
+//! S3: buckets with their settings, objects, and what CloudFront gets from them.
 
 mod acl;
 mod buckets;
@@ -11,6 +11,7 @@ mod needs;
 mod objects;
 mod policy;
 mod rules;
+mod serving;
 mod settings;
 mod subresources;
 mod versions;
@@ -25,11 +26,12 @@ use serde_json::{Value, json};
 use versions::{Contents, Object};
 
 pub use needs::need;
+pub use serving::{Endpoint, Fetch, Reader, serve};
 
 use crate::api::{Caller, Request};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
-use crate::protocol::{Dialect, Flaw, FlawKind, Input, merge};
+use crate::protocol::{Dialect, Flaw, FlawKind, Input, merge, one_or_many};
 use crate::services::{Dump, Exclusive, Need, Operation, Passing, Service, World};
 use crate::settings::Setting;
 use crate::tags::Tags;
@@ -173,6 +175,21 @@ pub fn owner<'a>(world: &'a World, bucket: &str) -> Option<&'a Caller> {
 /// Whether a bucket's ownership controls leave ACLs on; nothing if there is no such bucket.
 pub fn takes_acls(world: &World, bucket: &str) -> Option<bool> {
     world.s3.buckets.get(bucket).map(Bucket::takes_acls)
+}
+
+/// Adds a canonical user to a bucket's ACL, unless it is there.
+pub fn grant_full_control(world: &mut World, bucket: &str, canonical_id: &str) {
+    let Some(bucket) = world.s3.buckets.get_mut(bucket) else {
+        return;
+    };
+    let (grant, grants) = (
+        acl::full_control(canonical_id),
+        one_or_many(&bucket.configuration["Acl"]),
+    );
+    if !grants.contains(&grant) {
+        let grants = [grants, &[grant]].concat();
+        bucket.configuration.set("Acl", grants.into(), world.now);
+    }
 }
 
 /// A bucket's policy as it was written, if it has one.

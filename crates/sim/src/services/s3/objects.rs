@@ -18,9 +18,9 @@ const MAX_KEY: usize = 1024;
 const MAX_DELETES: usize = 1000;
 const BUCKET_KEY: &str = "x-amz-server-side-encryption-bucket-key-enabled";
 const ENCRYPTION: &str = "x-amz-server-side-encryption";
-const KMS_KEY: &str = "x-amz-server-side-encryption-aws-kms-key-id";
+pub const KMS_KEY: &str = "x-amz-server-side-encryption-aws-kms-key-id";
 /// The id of each account's `aws/s3` key.
-const DEFAULT_KMS_KEY: &str = "key/00000000-0000-4000-8000-000000000053";
+pub const DEFAULT_KMS_KEY: &str = "key/00000000-0000-4000-8000-000000000053";
 const METADATA: &str = "x-amz-meta-";
 /// The fields that are stored with an object, and the header of each.
 const STORED: [(&str, &str); 14] = [
@@ -289,7 +289,7 @@ fn check_conditions(input: &Input, current: Option<&Object>) -> ApiResult<()> {
 }
 
 /// HTTP has a server ignore a range that it cannot read.
-fn byte_range(header: &str, size: usize) -> Option<std::ops::Range<usize>> {
+pub fn byte_range(header: &str, size: usize) -> Option<std::ops::Range<usize>> {
     Some(match header.strip_prefix("bytes=")?.split_once('-')? {
         ("", last) => size.saturating_sub(last.parse().ok()?)..size,
         (first, "") => first.parse().ok()?..size,

@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 use super::configuration::Put;
 use super::settings::OMITTED_BLOCKED_TYPES;
 use super::{invalid, malformed};
+use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::ids::sha256;
 use crate::protocol::{one_or_many, strings};
+use crate::services::iam::Question;
+use crate::services::lambda;
 use crate::tags::Tags;
 
 const MAX_CORS_RULES: usize = 100;
@@ -110,7 +113,7 @@ pub fn notification(mut put: Put) -> ApiResult<Value> {
     for kind in ["LambdaFunction", "Queue", "Topic"] {
         for target in items(&mut put.sent, &format!("{kind}Configurations")) {
             let arn = target[format!("{kind}Arn")].as_str().unwrap_or_default();
-            match crate::api::Caller::owning(arn) {
+            match Caller::owning(arn) {
                 None => return Err(invalid("The ARN could not be parsed")),
                 Some(owner) if owner.region != put.bucket.owner.region => {
                     return Err(invalid(
@@ -118,6 +121,18 @@ pub fn notification(mut put: Put) -> ApiResult<Value> {
                     ));
                 }
                 Some(_) => {}
+            }
+            let question = Question::new("lambda:InvokeFunction", arn)
+                .by(&["s3.amazonaws.com"])
+                .given("aws:SourceArn", &put.bucket.arn())
+                .given("aws:SourceAccount", &put.bucket.owner.account);
+            if kind == "LambdaFunction"
+                && !put.input.flag("SkipDestinationValidation")
+                && !lambda::policy_allows(put.world, arn, &question)
+            {
+                return Err(invalid(
+                    "Unable to validate the following destination configurations",
+                ));
             }
             give_id(target, "Id");
             let filter = target.pointer_mut("/Filter/Key");

@@ -11,6 +11,10 @@ crate::settings::table! {
     NAME_HELD = seconds("bucket_name_held", "0");
     /// The same, in any other account or region.
     NAME_HELD_ELSEWHERE = seconds("bucket_name_held_elsewhere", "3600");
+    /// Whether a bucket that was made here answers as an origin. If not, it echoes requests like any other.
+    BUCKET_ORIGINS = flag("bucket_origins", "true");
+    /// How long the global name of a new bucket outside us-east-1 answers CloudFront with a 307.
+    GLOBAL_NAME_LAG = seconds("bucket_global_name_lag", "0");
     /// How long a lifted public access block still refuses public policies and ACLs.
     ACCESS_BLOCK_LAG = seconds("access_block_lag", "0");
     /// How long a new origin access identity is an invalid principal. For a role it is `role_propagation`.

@@ -2,6 +2,7 @@
 
 mod associations;
 mod behaviors;
+mod buckets;
 pub mod domains;
 mod lookups;
 mod rules;

@@ -25,7 +25,8 @@ pub fn check(write: &mut Write) -> ApiResult<()> {
     associations::check(write)?;
     staging::check_distribution(write)?;
     vpc_origins(write)?;
-    tenancy(write.config)
+    tenancy(write.config)?;
+    super::buckets::check(write)
 }
 
 fn origins(config: &mut Xml) -> ApiResult<()> {
