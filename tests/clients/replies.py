@@ -29,6 +29,8 @@ TOLERATED = (
     "KeyValueStore lacks Comment",
     "ListKeyValueStores.Items[] lacks Comment",
     "FilterRule.Name is 'Prefix'",
+    # A private zone has none.
+    "CreateHostedZone lacks DelegationSet",
 )
 
 

@@ -8,6 +8,7 @@ mod key_value_store;
 pub mod lambda;
 pub mod logs;
 mod need;
+pub mod route53;
 pub mod s3;
 mod s3control;
 mod scheduler;
@@ -33,6 +34,7 @@ world::registry! {
     sts: Sts,
     s3: S3,
     s3control: S3Control,
+    route53: Route53,
     logs: Logs,
     ssm: Ssm,
     tagging: Tagging,

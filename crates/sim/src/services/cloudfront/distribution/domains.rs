@@ -3,7 +3,6 @@
 use super::DISTRIBUTION;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
-use crate::services::World;
 use crate::services::cloudfront::call::{Call, check_etag};
 use crate::services::cloudfront::kind::{Write, illegal_update};
 use crate::services::cloudfront::object::Object;
@@ -12,6 +11,7 @@ use crate::services::cloudfront::settings::ALIAS_DNS_CONFLICT;
 use crate::services::cloudfront::shape::invalid;
 use crate::services::cloudfront::tenancy::TENANT;
 use crate::services::cloudfront::writes;
+use crate::services::{World, route53};
 
 /// The domains in a distribution's or a tenant's configuration.
 pub fn of(config: &Xml) -> impl Iterator<Item = &str> {
@@ -66,7 +66,9 @@ pub fn check(write: &Write) -> ApiResult<()> {
                     "One or more of the CNAMEs you provided are already associated with a different resource.",
                 );
             }
-            None if write.world.settings.flag(&ALIAS_DNS_CONFLICT) => {
+            None if write.world.settings.flag(&ALIAS_DNS_CONFLICT)
+                || points_elsewhere(write, domain) =>
+            {
                 return taken(
                     "One or more aliases specified for the distribution includes an incorrectly configured DNS record that points to another CloudFront distribution.",
                 );
@@ -75,6 +77,28 @@ pub fn check(write: &Write) -> ApiResult<()> {
         }
     }
     Ok(())
+}
+
+/// Whether a distribution has this domain name, such as `d123.cloudfront.net`.
+pub fn exists_at(world: &World, host: &str) -> bool {
+    let mut distributions = world.cloudfront.everyones(&DISTRIBUTION);
+    distributions.any(|it| it.assigned.text("DomainName") == host)
+}
+
+/// Whether DNS sends a distribution's new alias to another. An alias record whose target is gone
+/// answers nothing, but a CNAME still shows it.
+fn points_elsewhere(write: &Write, alias: &str) -> bool {
+    let own = write.old.map(|old| old.assigned.text("DomainName"));
+    let is_another = |kind: &str, host: &str| match kind {
+        _ if Some(host) == own => false,
+        "CNAME" => host.ends_with(".cloudfront.net"),
+        _ => exists_at(write.world, host),
+    };
+    write.config.get("Aliases").is_some()
+        && ["CNAME", "A", "AAAA"].into_iter().any(|kind| {
+            let hosts = route53::resolve(write.world, alias, kind);
+            hosts.iter().any(|host| is_another(kind, host))
+        })
 }
 
 pub fn associate_alias(world: &mut World, call: &Call) -> ApiResult<Output> {
