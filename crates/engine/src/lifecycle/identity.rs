@@ -1,6 +1,6 @@
 //! Resource identities, and whose account an object is in.
 
-use tfplugin::{Attribute, Body, Draft, Object, Schema, Value};
+use tfplugin::{Attribute, Body, Draft, Object, Schema, TypeSystem, Value};
 
 use super::spec::REGION;
 use super::{Address, Spec};
@@ -25,7 +25,8 @@ impl Spec {
                 body.add(part(&REGION));
             }
         }
-        (!self.identity.is_empty()).then(|| Schema::plain(body))
+        let schema = || Schema::new(self.identity_version, TypeSystem::Legacy, body);
+        (!self.identity.is_empty()).then(schema)
     }
 }
 

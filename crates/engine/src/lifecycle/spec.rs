@@ -18,6 +18,7 @@ pub struct Spec {
     pub(super) is_regional: bool,
     pub(super) identity: &'static [&'static str],
     pub(super) optional_identity: &'static [&'static str],
+    pub(super) identity_version: i64,
     pub(super) address: Option<Address>,
     pub(super) shuns_default_tags: fn(&Value) -> bool,
     timeouts: &'static [Phase],
@@ -56,6 +57,7 @@ impl Spec {
             is_regional: false,
             identity: &[],
             optional_identity: &[],
+            identity_version: 0,
             address: None,
             shuns_default_tags: |_| false,
             timeouts: &[],
@@ -91,6 +93,13 @@ impl Spec {
     pub const fn optional_identity(self, optional_identity: &'static [&'static str]) -> Self {
         Self {
             optional_identity,
+            ..self
+        }
+    }
+
+    pub const fn identity_version(self, identity_version: i64) -> Self {
+        Self {
+            identity_version,
             ..self
         }
     }

@@ -19,6 +19,7 @@ pub static ALL: &[&Service] = &[
     &lambda::api::LAMBDA,
     &logs::api::LOGS,
     &s3::api::S3,
+    &s3::api::S3_CONTROL,
     &scheduler::SCHEDULER,
     &tagging::TAGGING,
 ];

@@ -40,7 +40,10 @@ impl Proposer<'_> {
         }
         let mut planned = body.object(|attribute| {
             let prior = (!prior.is_null()).then(|| prior.get(attribute.name));
-            self.attribute(attribute, prior, config.get(attribute.name), place)
+            match (attribute.implied, config.get(attribute.name)) {
+                (Some(implied), Value::Null) => implied(config),
+                (_, given) => self.attribute(attribute, prior, given, place),
+            }
         });
         if prior.is_null() {
             return planned;

@@ -16,6 +16,7 @@ pub struct Attribute {
     pub(crate) min: usize,
     pub(crate) max: Option<usize>,
     pub(crate) default: Value,
+    pub(crate) implied: Option<fn(&Value) -> Value>,
     pub(crate) replace: bool,
     pub(crate) key: bool,
     pub(crate) effect: Effect,
@@ -62,6 +63,7 @@ impl Attribute {
             min: 0,
             max: None,
             default: Value::Null,
+            implied: None,
             replace: false,
             key: false,
             effect: Effect::Remote,
@@ -134,6 +136,12 @@ impl Attribute {
     /// What null stands for. Outside the legacy type system the attribute must be computed too.
     pub fn default(mut self, value: impl Into<Value>) -> Self {
         self.default = value.into();
+        self
+    }
+
+    /// What a computed attribute is planned as when it is left out, going by the rest of its block.
+    pub fn implied(mut self, by_block: fn(&Value) -> Value) -> Self {
+        self.implied = Some(by_block);
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod functions;
 mod region;
+mod service_principal;
 
 use engine::arn::{self, Arn};
 use engine::registry::Registry;
@@ -13,6 +14,7 @@ pub fn register(registry: &mut Registry) {
     registry.data_source::<CallerIdentity>();
     registry.data_source::<Partition>();
     registry.data_source::<region::Region>();
+    registry.data_source::<service_principal::ServicePrincipal>();
     functions::register(registry);
 }
 

@@ -3,18 +3,25 @@
 use aws_sdk_s3::Client;
 use aws_sdk_s3::config::Builder;
 use engine::context::Context;
-use engine::service::{Service, error};
+use engine::service::{Patience, Service, error};
 
 use crate::session::Clients;
 
 pub static S3: Service = Service {
     errors: &[
+        // A name that was just deleted can take an hour to come free.
+        error("OperationAborted")
+            .of(&["CreateBucket"])
+            .passes(Patience::UntilTimeout),
         error("OperationAborted").passes_within(60),
         error("ConditionalRequestConflict").passes_within(60),
     ],
     ..Service::new("s3", "S3", &["s3", "s3api"])
         .older_variables(&["TF_AWS_S3_ENDPOINT", "AWS_S3_ENDPOINT"])
 };
+
+/// Only its endpoint: `bucket/control.rs` makes its calls.
+pub static S3_CONTROL: Service = Service::new("s3control", "S3 Control", &["s3control"]);
 
 pub trait S3Client {
     fn s3(&self) -> Client;

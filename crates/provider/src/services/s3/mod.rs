@@ -1,10 +1,15 @@
 //! S3.
 
 pub mod api;
+mod bucket;
 mod object;
+mod setting;
 
 use engine::registry::Registry;
 
 pub fn register(registry: &mut Registry) {
+    bucket::register(registry);
+    setting::register(registry);
     registry.listable::<object::Object>();
+    registry.data_source::<object::lookup::Lookup>();
 }

@@ -1,6 +1,7 @@
 //! `aws_s3_object`.
 
 mod lock;
+pub mod lookup;
 mod place;
 mod upload;
 
