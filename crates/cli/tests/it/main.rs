@@ -6,6 +6,7 @@
 pub mod aws;
 pub mod configs;
 
+mod buckets;
 mod cloudfront_parts;
 mod command;
 mod differential;

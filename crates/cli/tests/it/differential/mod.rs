@@ -39,6 +39,7 @@ macro_rules! groups {
 
 groups! {
     associations,
+    buckets,
     cloudfront_parts,
     distribution,
     function,

@@ -16,6 +16,20 @@ const COMPANIONS: &[&str] = &[
     "aws_iam_policy",
     "aws_cloudwatch_log_group",
     "aws_s3_object",
+    "aws_s3_bucket",
+    "aws_s3_bucket_acl",
+    "aws_s3_bucket_cors_configuration",
+    "aws_s3_bucket_lifecycle_configuration",
+    "aws_s3_bucket_logging",
+    "aws_s3_bucket_notification",
+    "aws_s3_bucket_ownership_controls",
+    "aws_s3_bucket_policy",
+    "aws_s3_bucket_public_access_block",
+    "aws_s3_bucket_server_side_encryption_configuration",
+    "aws_s3_bucket_versioning",
+    "aws_s3_bucket_website_configuration",
+    "aws_canonical_user_id",
+    "aws_service_principal",
     "aws_iam_policy_document",
     "aws_caller_identity",
     "aws_region",
@@ -155,8 +169,7 @@ pub fn shapes(provider: Provider) -> Shapes {
         for (name, entry) in fields(&schema[section]) {
             let in_scope = name.starts_with("aws_lambda_")
                 || name.starts_with("aws_cloudfront")
-                || (COMPANIONS.contains(&name.as_str())
-                    && (prefix, name.as_str()) != ("data.", "aws_s3_object"));
+                || COMPANIONS.contains(&name.as_str());
             if in_scope || provider == Provider::Ours {
                 let path = format!("{prefix}{name}");
                 shapes.insert(

@@ -6,7 +6,10 @@ use crate::services::prelude::*;
 
 /// By partition, the services whose principal ends in that partition's own domain.
 const LOCAL: &[(&str, &[&str])] = &[
-    ("aws-cn", &["codedeploy", "ec2", "elasticmapreduce", "logs", "s3"]),
+    (
+        "aws-cn",
+        &["codedeploy", "ec2", "elasticmapreduce", "logs", "s3"],
+    ),
     ("aws-iso", &["cloudhsm", "config", "logs", "workspaces"]),
     ("aws-iso-b", &["dms", "logs"]),
 ];

@@ -226,7 +226,8 @@ fn run_with_fault(stack: &Stack, phase: Phase, strike: &Strike) -> Run {
 fn has_nameless_twin(stack: &Stack, expected: &Outcome, outcome: &Outcome) -> bool {
     let mut kinds = Vec::from(NAMELESS.map(str::to_owned));
     for (address, instance) in stack.instances() {
-        let prefixes = ["name_prefix", "statement_id_prefix"].map(|it| &instance["attributes"][it]);
+        let prefixes = ["bucket_prefix", "name_prefix", "statement_id_prefix"]
+            .map(|it| &instance["attributes"][it]);
         if prefixes
             .iter()
             .any(|it| it.as_str().is_some_and(|it| !it.is_empty()))

@@ -19,20 +19,38 @@ use crate::session::Clients;
 const NAMESPACE: &str = "http://awss3control.amazonaws.com/doc/2018-08-20/";
 /// Stands for the bucket in the path that the SDK makes.
 const STAND_IN: &str = "stand-in";
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// ListTagsForResource. `None` if it fails.
 pub async fn tags(bucket: &Remote) -> Option<Tags> {
     let request = client(&bucket.cx)?.get_bucket_policy().bucket(STAND_IN);
-    let send = || request.clone().customize().map_request(aim("GET", "", bucket)).send();
+    let send = || {
+        request
+            .clone()
+            .customize()
+            .map_request(aim("GET", "", bucket))
+            .send()
+    };
     let body = bucket.cx.call(send).await.ok()?.policy?;
     let document = roxmltree::Document::parse(&body).ok()?;
-    let tags = document.descendants().filter(|node| node.has_tag_name("Tag"));
+    let tags = document
+        .descendants()
+        .filter(|node| node.has_tag_name("Tag"));
     let text = |tag: roxmltree::Node, name: &str| {
         let child = tag.children().find(|child| child.has_tag_name(name));
-        child.and_then(|it| it.text()).unwrap_or_default().to_owned()
+        child
+            .and_then(|it| it.text())
+            .unwrap_or_default()
+            .to_owned()
     };
-    Some(tags.map(|tag| (text(tag, "Key"), text(tag, "Value"))).collect())
+    Some(
+        tags.map(|tag| (text(tag, "Key"), text(tag, "Value")))
+            .collect(),
+    )
 }
 
 /// UntagResource and TagResource. Gives whether they succeeded.
@@ -40,12 +58,29 @@ pub async fn retag(change: &TagChange, bucket: &Remote) -> bool {
     let Some(client) = client(&bucket.cx) else {
         return false;
     };
-    let keys = change.remove.iter().map(|key| format!("tagKeys={}", encoded(key)));
+    let keys = change
+        .remove
+        .iter()
+        .map(|key| format!("tagKeys={}", encoded(key)));
     let query = format!("?{}", Vec::from_iter(keys).join("&"));
     let untag = client.delete_bucket_policy().bucket(STAND_IN);
-    let untag = || untag.clone().customize().map_request(aim("DELETE", &query, bucket)).send();
-    let tag = client.put_bucket_policy().bucket(STAND_IN).policy(document(&change.set));
-    let tag = || tag.clone().customize().map_request(aim("POST", "", bucket)).send();
+    let untag = || {
+        untag
+            .clone()
+            .customize()
+            .map_request(aim("DELETE", &query, bucket))
+            .send()
+    };
+    let tag = client
+        .put_bucket_policy()
+        .bucket(STAND_IN)
+        .policy(document(&change.set));
+    let tag = || {
+        tag.clone()
+            .customize()
+            .map_request(aim("POST", "", bucket))
+            .send()
+    };
     (change.remove.is_empty() || bucket.cx.call(untag).await.is_ok())
         && (change.set.is_empty() || bucket.cx.call(tag).await.is_ok())
 }
@@ -58,11 +93,28 @@ fn client(cx: &Context) -> Option<Client> {
     }
     let region = cx.region();
     let make = |config: &SdkConfig| {
-        let fips = if config.use_fips() == Some(true) { "-fips" } else { "" };
-        let dual = if config.use_dual_stack() == Some(true) { ".dualstack" } else { "" };
-        let usual = format!("https://{account}.s3-control{fips}{dual}.{region}.{}", arn::dns_suffix(region));
+        let fips = if config.use_fips() == Some(true) {
+            "-fips"
+        } else {
+            ""
+        };
+        let dual = if config.use_dual_stack() == Some(true) {
+            ".dualstack"
+        } else {
+            ""
+        };
+        let usual = format!(
+            "https://{account}.s3-control{fips}{dual}.{region}.{}",
+            arn::dns_suffix(region)
+        );
         let builder = Builder::from(config).endpoint_url(config.endpoint_url().unwrap_or(&usual));
-        Client::from_conf(builder.use_fips(false).use_dual_stack(false).force_path_style(true).build())
+        Client::from_conf(
+            builder
+                .use_fips(false)
+                .use_dual_stack(false)
+                .force_path_style(true)
+                .build(),
+        )
     };
     Some(Clients::get(&S3_CONTROL, region, make, cx))
 }
@@ -89,7 +141,10 @@ fn aim(
 fn document(tags: &Tags) -> String {
     let mut text = String::new();
     let mut writer = XmlWriter::new(&mut text);
-    let mut root = writer.start_el("TagResourceRequest").write_ns(NAMESPACE, None).finish();
+    let mut root = writer
+        .start_el("TagResourceRequest")
+        .write_ns(NAMESPACE, None)
+        .finish();
     let mut list = root.start_el("Tags").finish();
     for (key, value) in tags {
         let mut tag = list.start_el("Tag").finish();

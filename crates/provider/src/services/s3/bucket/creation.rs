@@ -58,9 +58,12 @@ impl Bucket {
         let tags = Some(tag_list::to_aws(tags)?).filter(|tags| !tags.is_empty());
         let configuration = (region.is_some() || tags.is_some()).then(|| {
             let builder = aws::CreateBucketConfiguration::builder().set_tags(tags);
-            builder.set_location_constraint(region.map(Into::into)).build()
+            builder
+                .set_location_constraint(region.map(Into::into))
+                .build()
         });
-        let namespace = Some(self.bucket_namespace.as_str()).filter(|it| !["", "global"].contains(it));
+        let namespace =
+            Some(self.bucket_namespace.as_str()).filter(|it| !["", "global"].contains(it));
         let request = (cx.s3().create_bucket().bucket(&bucket.name))
             .set_create_bucket_configuration(configuration)
             .set_bucket_namespace(namespace.map(Into::into))
@@ -70,7 +73,9 @@ impl Bucket {
             let is_ours = is_free && bucket.head().await.found()?.is_some();
             Ok(is_ours.then(|| CreateBucketOutput::builder().build()))
         };
-        cx.create(|| request.clone().send(), recover).await.map(drop)
+        cx.create(|| request.clone().send(), recover)
+            .await
+            .map(drop)
     }
 }
 
@@ -99,7 +104,8 @@ pub async fn until_seen(bucket: &Remote) -> Result {
         Ok(seen.map_or_else(|| Status::waiting("not yet visible"), |_| Status::Done(())))
     };
     let cx = bucket.cx.within(2 * LONGEST_LAG);
-    cx.wait(POLLS, &format!("the bucket {}", bucket.name), poll).await
+    cx.wait(POLLS, &format!("the bucket {}", bucket.name), poll)
+        .await
 }
 
 pub async fn note_delete(bucket: &Remote) {
@@ -144,9 +150,9 @@ async fn is_free(bucket: &Remote) -> Result<bool> {
     match bucket.head().await {
         Ok(_) => Err(taken(bucket)),
         Err(error) if error.is_not_found() => Ok(true),
-        Err(error) if status(&error) == 403 && cx.region() == FIRST_REGION => {
-            Err(error.advise("Bucket names are shared by all accounts. Choose another, or use bucket_prefix."))
-        }
+        Err(error) if status(&error) == 403 && cx.region() == FIRST_REGION => Err(error.advise(
+            "Bucket names are shared by all accounts. Choose another, or use bucket_prefix.",
+        )),
         Err(error) if [301, 400, 403].contains(&status(&error)) => Ok(false),
         Err(error) => Err(error),
     }
@@ -160,8 +166,13 @@ fn explain(error: Error, bucket: &Remote) -> Error {
     if error.is("BucketAlreadyOwnedByYou") {
         taken(bucket)
     } else if error.is("BucketAlreadyExists") {
-        error.advise("Bucket names are shared by all accounts. Choose another, or use bucket_prefix.")
-    } else if error.failure().is_some_and(|it| it.code.starts_with("InvalidBucketAclWith")) {
+        error.advise(
+            "Bucket names are shared by all accounts. Choose another, or use bucket_prefix.",
+        )
+    } else if error
+        .failure()
+        .is_some_and(|it| it.code.starts_with("InvalidBucketAclWith"))
+    {
         error.advise(
             "A new bucket has ACLs off and public access blocked. Move acl to an aws_s3_bucket_acl, beside \
              an aws_s3_bucket_ownership_controls and, if it is public, an aws_s3_bucket_public_access_block.",
@@ -196,8 +207,14 @@ mod tests {
     #[test]
     fn a_name_tells_its_namespace_and_its_prefix() {
         let made = format!("{}-123456789012-us-gov-west-1-an", names::unique("a-"));
-        assert_eq!((namespace_of(&made), prefix_of(&made)), (ACCOUNT_REGIONAL, Some("a-")));
-        assert_eq!((namespace_of("in-jap-an"), prefix_of("in-jap-an")), ("global", None));
+        assert_eq!(
+            (namespace_of(&made), prefix_of(&made)),
+            (ACCOUNT_REGIONAL, Some("a-"))
+        );
+        assert_eq!(
+            (namespace_of("in-jap-an"), prefix_of("in-jap-an")),
+            ("global", None)
+        );
     }
 
     #[test]

@@ -26,7 +26,10 @@ struct Emptying<'a> {
 
 pub async fn empty(bucket: &Remote, is_locked: bool) -> Result {
     let (cx, name) = (&bucket.cx, &bucket.name);
-    let (emptying, what) = (Emptying { bucket, is_locked }, format!("the bucket {name} to be empty"));
+    let (emptying, what) = (
+        Emptying { bucket, is_locked },
+        format!("the bucket {name} to be empty"),
+    );
     let (mut deleted, mut from, mut last_page) = (0, None, Vec::new());
     loop {
         if Instant::now() >= cx.deadline() {
@@ -37,7 +40,9 @@ pub async fn empty(bucket: &Remote, is_locked: bool) -> Result {
         }
         let (page, next) = emptying.page(from.take()).await?;
         if page.is_empty() && next.is_none() {
-            return cx.sleep(if deleted == 0 { PAUSE } else { Duration::ZERO }, &what).await;
+            return cx
+                .sleep(if deleted == 0 { PAUSE } else { Duration::ZERO }, &what)
+                .await;
         }
         if page.is_empty() {
             from = next;
@@ -46,14 +51,27 @@ pub async fn empty(bucket: &Remote, is_locked: bool) -> Result {
         // Something may write the same key again, but never the same version.
         let is_named = |it: &Version| it.id.as_ref().is_some_and(|id| id != "null");
         if page == last_page && page.iter().any(is_named) {
-            let detail = format!("S3 goes on listing {:?} after deleting it. Empty the bucket by hand.", page[0].key);
+            let detail = format!(
+                "S3 goes on listing {:?} after deleting it. Empty the bucket by hand.",
+                page[0].key
+            );
             return Err(Error::new("Cannot empty the bucket", detail));
         }
         emptying.delete(&page).await?;
         deleted += page.len();
-        log::info(format_args!("emptying the bucket {name}: {deleted} versions deleted"));
+        log::info(format_args!(
+            "emptying the bucket {name}: {deleted} versions deleted"
+        ));
         // Ctrl-C ends it between batches.
-        cx.sleep(if page == last_page { PAUSE } else { Duration::ZERO }, &what).await?;
+        cx.sleep(
+            if page == last_page {
+                PAUSE
+            } else {
+                Duration::ZERO
+            },
+            &what,
+        )
+        .await?;
         last_page = page;
     }
 }
@@ -73,19 +91,39 @@ impl Emptying<'_> {
             let key = key.map(|key| if is_encoded { decoded(&key) } else { key })?;
             Some(Version { key, id })
         };
-        let versions = reply.versions.into_iter().flatten().map(|it| (it.key, it.version_id));
-        let markers = reply.delete_markers.into_iter().flatten().map(|it| (it.key, it.version_id));
-        let page = versions.chain(markers).filter_map(|(key, id)| version(key, id));
+        let versions = reply
+            .versions
+            .into_iter()
+            .flatten()
+            .map(|it| (it.key, it.version_id));
+        let markers = reply
+            .delete_markers
+            .into_iter()
+            .flatten()
+            .map(|it| (it.key, it.version_id));
+        let page = versions
+            .chain(markers)
+            .filter_map(|(key, id)| version(key, id));
         let next = version(reply.next_key_marker, reply.next_version_id_marker);
-        Ok((page.collect(), next.filter(|_| reply.is_truncated == Some(true))))
+        Ok((
+            page.collect(),
+            next.filter(|_| reply.is_truncated == Some(true)),
+        ))
     }
 
     async fn delete(&self, page: &[Version]) -> Result {
         let (batch, singles): (Vec<_>, Vec<_>) = page.iter().partition(|it| fits_xml(&it.key));
         // One by one, a refusal comes with its reason and the usual retries.
         for version in self.delete_batch(&batch).await?.iter().chain(singles) {
-            let advice = || format!("The bucket still holds {:?}, and all that comes after it.", version.key);
-            self.delete_one(version).await.map_err(|error| error.advise(advice()))?;
+            let advice = || {
+                format!(
+                    "The bucket still holds {:?}, and all that comes after it.",
+                    version.key
+                )
+            };
+            self.delete_one(version)
+                .await
+                .map_err(|error| error.advise(advice()))?;
         }
         Ok(())
     }
@@ -96,13 +134,26 @@ impl Emptying<'_> {
             return Ok(Vec::new());
         }
         let identifier = |it: &&Version| {
-            aws::ObjectIdentifier::builder().key(&it.key).set_version_id(it.id.clone()).build()
+            aws::ObjectIdentifier::builder()
+                .key(&it.key)
+                .set_version_id(it.id.clone())
+                .build()
         };
         let objects = batch.iter().map(identifier).collect::<Result<_, _>>()?;
-        let delete = aws::Delete::builder().set_objects(Some(objects)).quiet(true).build()?;
+        let delete = aws::Delete::builder()
+            .set_objects(Some(objects))
+            .quiet(true)
+            .build()?;
         let reply = call!(self.bucket, delete_objects, .delete(delete).set_bypass_governance_retention(self.bypass()))?;
         let kept = reply.errors.into_iter().flatten();
-        Ok(kept.filter_map(|it| Some(Version { key: it.key?, id: it.version_id })).collect())
+        Ok(kept
+            .filter_map(|it| {
+                Some(Version {
+                    key: it.key?,
+                    id: it.version_id,
+                })
+            })
+            .collect())
     }
 
     async fn delete_one(&self, Version { key, id }: &Version) -> Result {
@@ -116,10 +167,14 @@ impl Emptying<'_> {
         };
         match delete().await {
             Err(error) if error.is_denied() && self.is_locked => {
-                let off = aws::ObjectLockLegalHold::builder().status(aws::ObjectLockLegalHoldStatus::Off);
+                let off =
+                    aws::ObjectLockLegalHold::builder().status(aws::ObjectLockLegalHoldStatus::Off);
                 call!(self.bucket, put_object_legal_hold, .key(key).set_version_id(id.clone()).legal_hold(off.build()))?;
                 let advice = "Nothing can delete a version before its COMPLIANCE retention ends.";
-                delete().await.map(drop).map_err(|error| error.advise(advice))
+                delete()
+                    .await
+                    .map(drop)
+                    .map_err(|error| error.advise(advice))
             }
             outcome => outcome.map(drop),
         }
@@ -133,7 +188,9 @@ impl Emptying<'_> {
 
 /// S3 encodes as a form does.
 fn decoded(key: &str) -> String {
-    percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
+    percent_decode_str(&key.replace('+', " "))
+        .decode_utf8_lossy()
+        .into_owned()
 }
 
 fn fits_xml(key: &str) -> bool {

@@ -74,8 +74,9 @@ impl DataSource for BucketLookup {
             Err(error) if error.is_denied() || is_unsupported(&error) => None,
             other => other?,
         };
-        (self.website_domain, self.website_endpoint) =
-            website.map(|it| (it.website_domain, it.website_endpoint)).unzip();
+        (self.website_domain, self.website_endpoint) = website
+            .map(|it| (it.website_domain, it.website_endpoint))
+            .unzip();
         self.id = self.bucket.clone();
         Ok(())
     }

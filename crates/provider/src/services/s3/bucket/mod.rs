@@ -98,7 +98,9 @@ impl Resource for Bucket {
         self.address = Address::of(&bucket, &region.or_gone()?);
         self.tags_all = tags?;
         inline?;
-        self.bucket_prefix = creation::prefix_of(&self.bucket).unwrap_or_default().to_owned();
+        self.bucket_prefix = creation::prefix_of(&self.bucket)
+            .unwrap_or_default()
+            .to_owned();
         self.bucket_namespace = creation::namespace_of(&self.bucket).to_owned();
         self.id = self.bucket.clone();
         Ok(())
@@ -156,7 +158,9 @@ impl Listable for Bucket {
 
     async fn list(_: Everything, cx: &Context) -> Result<Vec<(String, Self)>> {
         let names = Remote::all(cx).await?.into_iter();
-        Ok(names.map(|name| (name.clone(), Self::named(&name))).collect())
+        Ok(names
+            .map(|name| (name.clone(), Self::named(&name)))
+            .collect())
     }
 }
 

@@ -33,13 +33,19 @@ impl Part for TagSet {
         if self.tags.is_empty() {
             return call!(bucket, delete_bucket_tagging).map(drop);
         }
-        let tags = aws::Tagging::builder().set_tag_set(Some(tag_list::to_aws(&self.tags)?)).build()?;
+        let tags = aws::Tagging::builder()
+            .set_tag_set(Some(tag_list::to_aws(&self.tags)?))
+            .build()?;
         call!(bucket, put_bucket_tagging, .tagging(tags)).map(drop)
     }
 }
 
 pub async fn read(known: &Tags, bucket: &Remote) -> Result<Tags> {
-    let held = bucket.read(&TagSet { tags: known.clone() }).await?;
+    let held = bucket
+        .read(&TagSet {
+            tags: known.clone(),
+        })
+        .await?;
     Ok(held.unwrap_or_default().tags)
 }
 
@@ -77,6 +83,8 @@ async fn attempt(known: &Tags, change: &TagChange, bucket: &Remote) -> Result {
 async fn get(bucket: &Remote) -> Result<Tags> {
     match call!(bucket, get_bucket_tagging).unless_absent() {
         Err(error) if is_unsupported(&error) => Ok(Tags::new()),
-        reply => Ok(tag_list::from_aws(reply?.iter().flat_map(|it| it.tag_set()))),
+        reply => Ok(tag_list::from_aws(
+            reply?.iter().flat_map(|it| it.tag_set()),
+        )),
     }
 }

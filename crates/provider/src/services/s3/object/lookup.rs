@@ -161,7 +161,8 @@ impl DataSource for Lookup {
     async fn read(&mut self, cx: &Context) -> Result {
         let place = Place::new(&self.bucket, &self.key, cx);
         self.id = format!("{}/{}", self.bucket, self.key);
-        self.id.extend(self.version_id.iter().map(|id| format!("@{id}")));
+        self.id
+            .extend(self.version_id.iter().map(|id| format!("@{id}")));
         let request = request!(place, head_object)
             .set_version_id(self.version_id.clone())
             .set_range(self.range.clone())
@@ -188,7 +189,9 @@ impl Lookup {
         self.etag = self.etag.trim_matches('"').to_owned();
         self.storage_class.get_or_insert_with(|| "STANDARD".into());
         self.object_lock_retain_until_date = wire::timestamp(head.object_lock_retain_until_date());
-        let modified = head.last_modified().map(|time| DateTime::from_secs(time.secs()));
+        let modified = head
+            .last_modified()
+            .map(|time| DateTime::from_secs(time.secs()));
         let modified = modified.and_then(|time| time.fmt(Format::HttpDate).ok());
         self.last_modified = modified.unwrap_or_default().replace("GMT", "UTC");
     }

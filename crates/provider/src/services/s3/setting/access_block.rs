@@ -64,7 +64,11 @@ impl Standalone for AccessBlock {
 
 impl AccessBlock {
     async fn announce(&self, bucket: &Remote) {
-        Guard::PublicAcls.settle(self.block_public_acls, bucket).await;
-        Guard::PublicPolicies.settle(self.block_public_policy, bucket).await;
+        Guard::PublicAcls
+            .settle(self.block_public_acls, bucket)
+            .await;
+        Guard::PublicPolicies
+            .settle(self.block_public_policy, bucket)
+            .await;
     }
 }

@@ -108,8 +108,10 @@ impl Part for Acl {
 
     async fn respell(&mut self, known: &Self, _bucket: &Remote) {
         self.acl = known.acl.clone();
-        if let (Some(held), Some(known)) = (&mut self.access_control_policy, &known.access_control_policy)
-            && held.owner.display_name.is_none()
+        if let (Some(held), Some(known)) = (
+            &mut self.access_control_policy,
+            &known.access_control_policy,
+        ) && held.owner.display_name.is_none()
         {
             held.owner.display_name = known.owner.display_name.clone();
         }
@@ -121,7 +123,9 @@ impl Part for Acl {
         };
         match (&self.acl, &self.access_control_policy) {
             (Some(canned), _) => is_canned(canned, held.to_others()),
-            (None, wanted) => wanted.as_ref().is_none_or(|it| gists(&it.grant) == gists(&held.grant)),
+            (None, wanted) => wanted
+                .as_ref()
+                .is_none_or(|it| gists(&it.grant) == gists(&held.grant)),
         }
     }
 }

@@ -57,11 +57,15 @@ impl Standalone for Cors {
 
 pub async fn get_rules<R: FromAws<aws::CorsRule>>(bucket: &Remote) -> Result<Option<Vec<R>>> {
     let reply = call!(bucket, get_bucket_cors).unless_absent()?;
-    let rules = reply.and_then(|it| it.cors_rules).filter(|it| !it.is_empty());
+    let rules = reply
+        .and_then(|it| it.cors_rules)
+        .filter(|it| !it.is_empty());
     Ok(FromAws::from_aws(rules.as_ref()))
 }
 
 pub async fn put_rules(rules: Option<Vec<aws::CorsRule>>, bucket: &Remote) -> Result {
-    let rules = aws::CorsConfiguration::builder().set_cors_rules(rules).build()?;
+    let rules = aws::CorsConfiguration::builder()
+        .set_cors_rules(rules)
+        .build()?;
     call!(bucket, put_bucket_cors, .cors_configuration(rules)).map(drop)
 }

@@ -55,7 +55,8 @@ impl Part for Encryption {
 
     async fn respell(&mut self, known: &Self, _bucket: &Remote) {
         for (held, known) in self.rule.iter_mut().zip(&known.rule) {
-            if known.blocked_encryption_types.is_some() && held.blocks_none() && known.blocks_none() {
+            if known.blocked_encryption_types.is_some() && held.blocks_none() && known.blocks_none()
+            {
                 held.blocked_encryption_types = known.blocked_encryption_types.clone();
             }
         }
@@ -81,7 +82,10 @@ impl Standalone for Encryption {
 
 impl Rule {
     fn blocks_none(&self) -> bool {
-        self.blocked_encryption_types.iter().flatten().all(|kind| kind == "NONE")
+        self.blocked_encryption_types
+            .iter()
+            .flatten()
+            .all(|kind| kind == "NONE")
     }
 }
 
@@ -92,10 +96,14 @@ mod blocked {
     pub fn to_aws(kinds: &Option<Vec<String>>) -> Built<Option<aws::BlockedEncryptionTypes>> {
         let kinds: Option<Vec<aws::EncryptionType>> = kinds.to_aws()?;
         let shape = |kinds| aws::BlockedEncryptionTypes::builder().set_encryption_type(Some(kinds));
-        Ok(kinds.filter(|it| !it.is_empty()).map(|it| shape(it).build()))
+        Ok(kinds
+            .filter(|it| !it.is_empty())
+            .map(|it| shape(it).build()))
     }
 
     pub fn from_aws(shape: Option<&aws::BlockedEncryptionTypes>) -> Option<Vec<String>> {
-        Some(FromAws::from_aws(shape.and_then(|it| it.encryption_type.as_ref())))
+        Some(FromAws::from_aws(
+            shape.and_then(|it| it.encryption_type.as_ref()),
+        ))
     }
 }

@@ -29,8 +29,8 @@ pub mod prelude {
     pub use aws_sdk_s3::types as aws;
 
     pub use super::part::Part;
-    pub use super::remote::{Absent, Remote};
     pub(crate) use super::remote::call;
+    pub use super::remote::{Absent, Remote};
     pub use super::standalone::{Standalone, spec};
     pub use super::tag_list;
     pub use crate::services::prelude::*;

@@ -112,7 +112,9 @@ impl Part for Notification {
     }
 
     async fn put(&self, bucket: &Remote) -> Result {
-        let bridge = self.eventbridge.then(|| aws::EventBridgeConfiguration::builder().build());
+        let bridge = self
+            .eventbridge
+            .then(|| aws::EventBridgeConfiguration::builder().build());
         let all = aws::NotificationConfiguration::builder()
             .set_event_bridge_configuration(bridge)
             .set_lambda_function_configurations(self.lambda_function.to_aws()?)
@@ -141,20 +143,41 @@ impl Standalone for Notification {
 impl Subscription {
     fn filter(&self) -> Option<aws::NotificationConfigurationFilter> {
         let rule = |name: aws::FilterRuleName, value: &Option<String>| {
-            Some(aws::FilterRule::builder().name(name).value(value.as_ref()?).build())
+            Some(
+                aws::FilterRule::builder()
+                    .name(name)
+                    .value(value.as_ref()?)
+                    .build(),
+            )
         };
         let rules = [
             rule(aws::FilterRuleName::Prefix, &self.filter_prefix),
             rule(aws::FilterRuleName::Suffix, &self.filter_suffix),
         ];
-        let rules = Some(Vec::from_iter(rules.into_iter().flatten())).filter(|it| !it.is_empty())?;
-        let key = aws::S3KeyFilter::builder().set_filter_rules(Some(rules)).build();
-        Some(aws::NotificationConfigurationFilter::builder().key(key).build())
+        let rules =
+            Some(Vec::from_iter(rules.into_iter().flatten())).filter(|it| !it.is_empty())?;
+        let key = aws::S3KeyFilter::builder()
+            .set_filter_rules(Some(rules))
+            .build();
+        Some(
+            aws::NotificationConfigurationFilter::builder()
+                .key(key)
+                .build(),
+        )
     }
 }
 
 /// S3 answers with the names capitalised.
 fn affix(filter: Option<&aws::NotificationConfigurationFilter>, name: &str) -> Option<String> {
-    let is_it = |rule: &&aws::FilterRule| rule.name().is_some_and(|it| it.as_str().eq_ignore_ascii_case(name));
-    filter?.key()?.filter_rules().iter().find(is_it)?.value.clone()
+    let is_it = |rule: &&aws::FilterRule| {
+        rule.name()
+            .is_some_and(|it| it.as_str().eq_ignore_ascii_case(name))
+    };
+    filter?
+        .key()?
+        .filter_rules()
+        .iter()
+        .find(is_it)?
+        .value
+        .clone()
 }

@@ -77,7 +77,19 @@ const OBSTACLES: &[Obstacle] = &[
         advice: "It must exist in the same account and region, and its policy or ACL must let S3 write.",
     },
     Obstacle {
-        is_cause: |error| error.says("InvalidArgument", "Unable to validate the following destination"),
+        is_cause: |error| error.says("InvalidArgument", "Target grants not allowed"),
+        guard: None,
+        patience: SIBLING,
+        summary: "The target bucket's ownership controls turn ACLs off",
+        advice: "Remove target_grant, or allow ACLs in that bucket's aws_s3_bucket_ownership_controls.",
+    },
+    Obstacle {
+        is_cause: |error| {
+            error.says(
+                "InvalidArgument",
+                "Unable to validate the following destination",
+            )
+        },
         guard: None,
         patience: SIBLING,
         summary: "S3 cannot reach a destination",
@@ -85,7 +97,10 @@ const OBSTACLES: &[Obstacle] = &[
                  a policy that lets S3 send to it.",
     },
     Obstacle {
-        is_cause: |error| error.says("InvalidRequest", "ersioning"),
+        is_cause: |error| {
+            error.says("InvalidRequest", "Versioning must be")
+                || error.says("InvalidRequest", "must have versioning enabled")
+        },
         guard: None,
         patience: SIBLING,
         summary: "This needs versioning",
@@ -121,7 +136,10 @@ pub async fn outwait(refusal: Error, first_tried: Instant, bucket: &Remote) -> R
     let Some(obstacle) = OBSTACLES.iter().find(|each| (each.is_cause)(&refusal)) else {
         return Err(refusal);
     };
-    let (cx, what) = (&bucket.cx, format!("the bucket {} to take the change", bucket.name));
+    let (cx, what) = (
+        &bucket.cx,
+        format!("the bucket {} to take the change", bucket.name),
+    );
     log::info(format_args!("waiting for {what}: {}", obstacle.summary));
     loop {
         let waited = first_tried.elapsed();
@@ -163,7 +181,10 @@ impl Remote {
 impl Guard {
     /// Tells the writes that wait for it.
     pub async fn settle(self, is_up: bool, bucket: &Remote) {
-        bucket.cx.remember(&self.key(bucket), Settled { is_up }).await;
+        bucket
+            .cx
+            .remember(&self.key(bucket), Settled { is_up })
+            .await;
     }
 
     fn key(self, bucket: &Remote) -> String {
@@ -172,8 +193,12 @@ impl Guard {
 
     async fn is_up(self, bucket: &Remote) -> Result<bool> {
         let is_up = match self {
-            Self::PublicPolicies => AccessBlock::get(bucket).await?.map(|it| it.block_public_policy),
-            Self::PublicAcls => AccessBlock::get(bucket).await?.map(|it| it.block_public_acls),
+            Self::PublicPolicies => AccessBlock::get(bucket)
+                .await?
+                .map(|it| it.block_public_policy),
+            Self::PublicAcls => AccessBlock::get(bucket)
+                .await?
+                .map(|it| it.block_public_acls),
             Self::OwnerEnforced => Ownership::get(bucket).await?.map(|it| it.is_enforced()),
             Self::Grants => Acl::get(bucket).await?.map(|it| !it.is_private()),
         };

@@ -34,7 +34,9 @@ impl Part for Ownership {
         let rules = self.rule.to_aws()?.map(|rule| vec![rule]);
         let controls = aws::OwnershipControls::builder().set_rules(rules).build()?;
         call!(bucket, put_bucket_ownership_controls, .ownership_controls(controls))?;
-        Guard::OwnerEnforced.settle(self.is_enforced(), bucket).await;
+        Guard::OwnerEnforced
+            .settle(self.is_enforced(), bucket)
+            .await;
         Ok(())
     }
 }

@@ -147,7 +147,8 @@ impl Remote {
     async fn pause(&self, started: Instant, part: &str) -> Result {
         let what = format!("S3 to show the {part} of the bucket {}", self.name);
         log::debug(format_args!("waiting for {what}"));
-        let pause = (started.elapsed() / 3).clamp(Duration::from_millis(40), Duration::from_secs(2));
+        let pause =
+            (started.elapsed() / 3).clamp(Duration::from_millis(40), Duration::from_secs(2));
         self.cx.sleep(pause, &what).await
     }
 

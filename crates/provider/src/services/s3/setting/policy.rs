@@ -33,7 +33,7 @@ impl Part for Policy {
         call!(bucket, put_bucket_policy, .policy(document::sorted(&self.policy))).map(drop)
     }
 
-    /// S3 rewrites an identity's canonical user id as its ARN, and only CloudFront knows which is which.
+    /// S3 rewrites a canonical user id as an ARN. Which is which takes a lookup.
     async fn respell(&mut self, known: &Self, bucket: &Remote) {
         if !known.policy.contains(CANONICAL) {
             return;
@@ -44,6 +44,7 @@ impl Part for Policy {
                 arns.insert(user, arn);
             }
         }
+        arns.extend(owner(bucket).await);
         if spelling_with(&known.policy, &arns) == spelling_with(&self.policy, &arns) {
             self.policy = known.policy.clone();
         }
@@ -68,7 +69,8 @@ pub fn spelling(text: &str) -> String {
 
 /// `arns` has the ARN for some canonical user ids.
 fn spelling_with(text: &str, arns: &BTreeMap<String, String>) -> String {
-    let Ok(mut policy) = serde_json::from_str::<Value>(&document::spelling(without_bom(text))) else {
+    let Ok(mut policy) = serde_json::from_str::<Value>(&document::spelling(without_bom(text)))
+    else {
         return text.to_owned();
     };
     for principals in principals(&mut policy) {
@@ -100,12 +102,25 @@ fn spelling_with(text: &str, arns: &BTreeMap<String, String>) -> String {
 fn identities(text: &str) -> BTreeSet<String> {
     let mut policy = serde_json::from_str(&spelling(text)).unwrap_or_default();
     let named = principals(&mut policy).flat_map(|kinds| names(kinds.get("AWS")));
-    (named.filter(|name| name.contains(IDENTITY)).map(str::to_owned)).collect()
+    (named
+        .filter(|name| name.contains(IDENTITY))
+        .map(str::to_owned))
+    .collect()
+}
+
+/// The canonical user id of the bucket's owner, and the account's id.
+async fn owner(bucket: &Remote) -> Option<(String, String)> {
+    let cx = &bucket.cx;
+    let reply = cx.optional(async { call!(bucket, get_bucket_acl) }).await;
+    reply.ok()?.owner?.id.zip(cx.session.account.clone())
 }
 
 async fn canonical_user(arn: &str, cx: &Context) -> Option<String> {
     let (_, id) = arn.split_once(IDENTITY)?;
-    let request = cx.cloudfront().get_cloud_front_origin_access_identity().id(id);
+    let request = cx
+        .cloudfront()
+        .get_cloud_front_origin_access_identity()
+        .id(id);
     let get = cx.optional(cx.call(|| request.clone().send()));
     let reply = cx.recent(arn, get).await.ok()?;
     let identity = reply.cloud_front_origin_access_identity()?;
@@ -115,7 +130,10 @@ async fn canonical_user(arn: &str, cx: &Context) -> Option<String> {
 /// Of a policy in its normal form.
 fn principals(policy: &mut Value) -> impl Iterator<Item = &mut Value> {
     let statements = policy.get_mut("Statement").and_then(Value::as_array_mut);
-    let members = statements.into_iter().flatten().filter_map(Value::as_object_mut);
+    let members = statements
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut);
     (members.flatten()).filter_map(|(key, value)| key.ends_with("Principal").then_some(value))
 }
 

@@ -68,7 +68,11 @@ impl Remote {
     }
 
     pub fn arn(&self) -> String {
-        format!("arn:{}:s3:::{}", arn::partition(self.cx.region()), self.name)
+        format!(
+            "arn:{}:s3:::{}",
+            arn::partition(self.cx.region()),
+            self.name
+        )
     }
 
     /// Whether the change under way is a create.

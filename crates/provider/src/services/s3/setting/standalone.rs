@@ -93,7 +93,10 @@ impl<S: Standalone> Setting for OnBucket<S> {
         let rival = before.filter(|before| !before.is_met && bucket.is_create());
         if let Some(held) = rival.and_then(|it| it.held).filter(|it| !it.is_default()) {
             let summary = format!("This overwrote the bucket's {}", S::NAME);
-            cx.warn(summary, rivalry(&self.bucket, "had", S::NAME, &describe(&held)));
+            cx.warn(
+                summary,
+                rivalry(&self.bucket, "had", S::NAME, &describe(&held)),
+            );
         }
         // `wait` reads it.
         Ok(Written::Shown)
@@ -234,9 +237,11 @@ fn shared_attributes() -> [Attribute; 3] {
     let text = Attribute::of::<String>;
     [
         (text(BUCKET, "The bucket's name.").required().replace()).check(length(1..=255)),
-        (text(OWNER, "The account that must own the bucket.").optional().replace())
-            .check(matches(r"\d{12}", "an account's id"))
-            .deprecated("hashicorp/aws is going to drop it."),
+        (text(OWNER, "The account that must own the bucket.")
+            .optional()
+            .replace())
+        .check(matches(r"\d{12}", "an account's id"))
+        .deprecated("hashicorp/aws is going to drop it."),
         text(ID, "Its import id.").optional().computed(),
     ]
 }

@@ -83,7 +83,9 @@ impl Standalone for Versioning {
             Err(error) if error.is("InvalidBucketState") => return Ok(()),
             outcome => outcome?,
         }
-        bucket.until_reset::<Self>(|held| held.status() == ENABLED).await;
+        bucket
+            .until_reset::<Self>(|held| held.status() == ENABLED)
+            .await;
         Ok(())
     }
 

@@ -30,7 +30,10 @@ pub struct Website {
     #[tf(block)]
     pub error_document: Option<ErrorPage>,
     /// Sends every request to another host.
-    #[tf(block, conflicts(index_document, error_document, routing_rule, routing_rules))]
+    #[tf(
+        block,
+        conflicts(index_document, error_document, routing_rule, routing_rules)
+    )]
     pub redirect_all_requests_to: Option<Elsewhere>,
     /// A redirect for some requests.
     #[tf(block, computed, reset, conflicts(routing_rules))]
@@ -144,7 +147,12 @@ impl Part for Website {
         // Where both forms are known they say the same, and the JSON says it exactly.
         let rules = match self.routing_rules.as_deref().map(parse_rules) {
             Some(Ok(rules)) => unless_empty::to_aws(&rules)?,
-            Some(Err(why)) => return Err(Error::new("Invalid routing_rules", format!("routing_rules {why}."))),
+            Some(Err(why)) => {
+                return Err(Error::new(
+                    "Invalid routing_rules",
+                    format!("routing_rules {why}."),
+                ));
+            }
             None => unless_empty::to_aws(&self.routing_rule)?,
         };
         let website = aws::WebsiteConfiguration::builder()
@@ -231,13 +239,23 @@ mod tests {
     #[test]
     fn a_regions_website_domain_goes_by_its_age() {
         assert_eq!(domain("eu-west-1"), "s3-website-eu-west-1.amazonaws.com");
-        assert_eq!(domain("cn-north-1"), "s3-website.cn-north-1.amazonaws.com.cn");
+        assert_eq!(
+            domain("cn-north-1"),
+            "s3-website.cn-north-1.amazonaws.com.cn"
+        );
     }
 
     #[test]
     fn rules_keep_an_empty_replacement_however_they_were_saved() {
         let saved = "\u{feff}[{\"Redirect\": {\"ReplaceKeyPrefixWith\": \"\"},\r\n\"Condition\": null}]\r\n";
-        assert_eq!(rules_spelling(saved), r#"[{"Redirect":{"ReplaceKeyPrefixWith":""}}]"#);
-        assert!(check_rules(r#"[{"Redirect": {"Host": "a"}}]"#).unwrap_err().contains("HostName"));
+        assert_eq!(
+            rules_spelling(saved),
+            r#"[{"Redirect":{"ReplaceKeyPrefixWith":""}}]"#
+        );
+        assert!(
+            check_rules(r#"[{"Redirect": {"Host": "a"}}]"#)
+                .unwrap_err()
+                .contains("HostName")
+        );
     }
 }

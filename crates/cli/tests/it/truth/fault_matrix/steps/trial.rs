@@ -237,6 +237,7 @@ impl<'a> Trial<'a> {
         let is_set = |name| !self.step.config.get(name).is_null();
         let is_nameless = NAMELESS.contains(&self.instance.kind.as_str())
             || is_set("name_prefix")
+            || is_set("bucket_prefix")
             || is_set("statement_id_prefix");
         is_nameless && self.step.instance.value.is_null()
     }

@@ -42,13 +42,23 @@ impl Part for Acl {
     const NAME: &'static str = acl::Acl::NAME;
 
     async fn get(bucket: &Remote) -> Result<Option<Self>> {
-        let held = acl::Acl::get(bucket).await?.and_then(|it| it.access_control_policy);
+        let held = acl::Acl::get(bucket)
+            .await?
+            .and_then(|it| it.access_control_policy);
         let mut by_grantee = BTreeMap::<_, BTreeSet<_>>::new();
         for each in held.into_iter().flat_map(|it| it.grant) {
             let it = each.grantee.unwrap_or_default();
-            by_grantee.entry((it.r#type, it.id, it.uri)).or_default().insert(each.permission);
+            by_grantee
+                .entry((it.r#type, it.id, it.uri))
+                .or_default()
+                .insert(each.permission);
         }
-        let grant = |((r#type, id, uri), permissions)| Grant { r#type, id, uri, permissions };
+        let grant = |((r#type, id, uri), permissions)| Grant {
+            r#type,
+            id,
+            uri,
+            permissions,
+        };
         Ok(Some(Self {
             acl: None,
             grant: by_grantee.into_iter().map(grant).collect(),
@@ -64,7 +74,9 @@ impl Part for Acl {
         let canned = acl::Acl::canned(self.acl.as_deref().unwrap_or(acl::PRIVATE));
         match canned.put(bucket).await {
             // As CreateBucket takes it.
-            Err(error) if error.is("AccessControlListNotSupported") && canned.is_private() => Ok(()),
+            Err(error) if error.is("AccessControlListNotSupported") && canned.is_private() => {
+                Ok(())
+            }
             outcome => outcome,
         }
     }
@@ -95,7 +107,8 @@ impl Acl {
     }
 
     fn one_by_one(&self) -> Vec<acl::Grant> {
-        let pairs = (self.grant.iter()).flat_map(|it| it.permissions.iter().map(move |each| (it, each)));
+        let pairs =
+            (self.grant.iter()).flat_map(|it| it.permissions.iter().map(move |each| (it, each)));
         let grant = |(it, permission): (&Grant, &String)| acl::Grant {
             grantee: Some(acl::Grantee {
                 r#type: it.r#type.clone(),
@@ -114,7 +127,9 @@ impl Part for Policy {
 
     async fn get(bucket: &Remote) -> Result<Option<Self>> {
         let held = policy::Policy::get(bucket).await?;
-        Ok(held.map(|it| Self { policy: Some(it.policy) }))
+        Ok(held.map(|it| Self {
+            policy: Some(it.policy),
+        }))
     }
 
     async fn put(&self, bucket: &Remote) -> Result {

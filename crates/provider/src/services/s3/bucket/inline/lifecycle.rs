@@ -12,7 +12,11 @@ const MIDNIGHT: &str = "T00:00:00Z";
 #[derive(Block, Default)]
 pub struct Lifecycle {
     /// When some objects move to cheaper storage, or are deleted.
-    #[tf(block, computed, deprecated = "Use aws_s3_bucket_lifecycle_configuration.")]
+    #[tf(
+        block,
+        computed,
+        deprecated = "Use aws_s3_bucket_lifecycle_configuration."
+    )]
     lifecycle_rule: Vec<Rule>,
 }
 
@@ -113,9 +117,16 @@ impl From<&Rule> for whole::Rule {
         let time = |day: &Option<String>| day.as_ref().map(|day| format!("{day}{MIDNIGHT}"));
         let prefix = rule.prefix.clone();
         let filter = match rule.tags.is_empty() {
-            true => Filter { prefix: Some(prefix), ..Filter::default() },
+            true => Filter {
+                prefix: Some(prefix),
+                ..Filter::default()
+            },
             false => Filter {
-                and: Some(All { prefix, tags: rule.tags.clone(), ..All::default() }),
+                and: Some(All {
+                    prefix,
+                    tags: rule.tags.clone(),
+                    ..All::default()
+                }),
                 ..Filter::default()
             },
         };
@@ -135,28 +146,45 @@ impl From<&Rule> for whole::Rule {
             expired_object_delete_marker: it.expired_object_delete_marker,
         });
         Self {
-            id: rule.id.clone().unwrap_or_else(|| names::unique("tf-s3-lifecycle-")),
+            id: rule
+                .id
+                .clone()
+                .unwrap_or_else(|| names::unique("tf-s3-lifecycle-")),
             status: if rule.enabled { ENABLED } else { DISABLED }.to_owned(),
             prefix: String::new(),
             filter: Some(filter),
             // S3 wants an action, and this one does nothing.
             expiration: expiration.or_else(|| (!rule.has_other_action()).then(Default::default)),
             transition: rule.transition.iter().map(transition).collect(),
-            noncurrent_version_expiration: (rule.noncurrent_version_expiration.as_ref()).map(|it| {
-                actions::NoncurrentExpiration { noncurrent_days: it.days, newer_noncurrent_versions: None }
-            }),
-            noncurrent_version_transition: rule.noncurrent_version_transition.iter().map(noncurrent).collect(),
-            abort_incomplete_multipart_upload: (rule.abort_incomplete_multipart_upload_days)
-                .map(|days| actions::Abort { days_after_initiation: Some(days) }),
+            noncurrent_version_expiration: (rule.noncurrent_version_expiration.as_ref()).map(
+                |it| actions::NoncurrentExpiration {
+                    noncurrent_days: it.days,
+                    newer_noncurrent_versions: None,
+                },
+            ),
+            noncurrent_version_transition: rule
+                .noncurrent_version_transition
+                .iter()
+                .map(noncurrent)
+                .collect(),
+            abort_incomplete_multipart_upload: (rule.abort_incomplete_multipart_upload_days).map(
+                |days| actions::Abort {
+                    days_after_initiation: Some(days),
+                },
+            ),
         }
     }
 }
 
 impl From<whole::Rule> for Rule {
     fn from(rule: whole::Rule) -> Self {
-        let day = |time: Option<String>| time.map(|time| time.trim_end_matches(MIDNIGHT).to_owned());
+        let day =
+            |time: Option<String>| time.map(|time| time.trim_end_matches(MIDNIGHT).to_owned());
         let filter = rule.filter.unwrap_or_default();
-        let (prefix, mut tags) = filter.and.map(|all| (all.prefix, all.tags)).unwrap_or_default();
+        let (prefix, mut tags) = filter
+            .and
+            .map(|all| (all.prefix, all.tags))
+            .unwrap_or_default();
         tags.extend(filter.tag.map(|tag| (tag.key, tag.value)));
         let transition = |it: actions::Transition| Transition {
             date: day(it.date),
@@ -181,9 +209,16 @@ impl From<whole::Rule> for Rule {
                 expired_object_delete_marker: it.expired_object_delete_marker,
             }),
             transition: rule.transition.into_iter().map(transition).collect(),
-            noncurrent_version_expiration: (rule.noncurrent_version_expiration)
-                .map(|it| NoncurrentExpiration { days: it.noncurrent_days }),
-            noncurrent_version_transition: rule.noncurrent_version_transition.into_iter().map(noncurrent).collect(),
+            noncurrent_version_expiration: (rule.noncurrent_version_expiration).map(|it| {
+                NoncurrentExpiration {
+                    days: it.noncurrent_days,
+                }
+            }),
+            noncurrent_version_transition: rule
+                .noncurrent_version_transition
+                .into_iter()
+                .map(noncurrent)
+                .collect(),
         }
     }
 }
@@ -204,5 +239,7 @@ impl Expiration {
 
 fn check_day(day: &str) -> Result<(), String> {
     let parsed = format!("{day}{MIDNIGHT}").parse::<jiff::Timestamp>();
-    parsed.map(drop).map_err(|_| "must be a day such as 2030-01-31".to_owned())
+    parsed
+        .map(drop)
+        .map_err(|_| "must be a day such as 2030-01-31".to_owned())
 }

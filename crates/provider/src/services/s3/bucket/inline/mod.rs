@@ -114,5 +114,7 @@ fn write<'a, P: Part>(part: &'a P, bucket: &'a Remote) -> BoxFuture<'a, Result> 
 
 fn is_changed<P: Part>(cx: &Context) -> bool {
     let body = P::body();
-    cx.changes().iter().any(|name| body.attribute(name).is_some())
+    cx.changes()
+        .iter()
+        .any(|name| body.attribute(name).is_some())
 }

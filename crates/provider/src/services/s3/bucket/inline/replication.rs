@@ -9,7 +9,11 @@ use crate::wire::Built;
 #[derive(Block, Default)]
 pub struct Replication {
     /// Copies new objects to other buckets. All of them need versioning.
-    #[tf(block, computed, deprecated = "Use aws_s3_bucket_replication_configuration of hashicorp/aws.")]
+    #[tf(
+        block,
+        computed,
+        deprecated = "Use aws_s3_bucket_replication_configuration of hashicorp/aws."
+    )]
     replication_configuration: Option<Configuration>,
 }
 
@@ -142,7 +146,8 @@ impl Part for Replication {
 
     async fn get(bucket: &Remote) -> Result<Option<Self>> {
         let reply = call!(bucket, get_bucket_replication).unless_absent()?;
-        let held: Option<Configuration> = reply.and_then(|it| FromAws::from_aws(it.replication_configuration()));
+        let held: Option<Configuration> =
+            reply.and_then(|it| FromAws::from_aws(it.replication_configuration()));
         Ok(Some(Self {
             replication_configuration: held.filter(|it| !it.rules.is_empty()),
         }))
@@ -150,14 +155,22 @@ impl Part for Replication {
 
     async fn put(&self, bucket: &Remote) -> Result {
         let configuration = self.replication_configuration.to_aws()?;
-        call!(bucket, put_bucket_replication, .set_replication_configuration(configuration)).map(drop)
+        call!(bucket, put_bucket_replication, .set_replication_configuration(configuration))
+            .map(drop)
     }
 
     /// S3 makes up an id for a rule that has none, and `id` is not computed.
     async fn respell(&mut self, known: &Self, _bucket: &Remote) {
-        let known = known.replication_configuration.iter().flat_map(|it| &it.rules);
+        let known = known
+            .replication_configuration
+            .iter()
+            .flat_map(|it| &it.rules);
         let ids = BTreeSet::from_iter(known.map(|rule| &rule.id));
-        for rule in self.replication_configuration.iter_mut().flat_map(|it| &mut it.rules) {
+        for rule in self
+            .replication_configuration
+            .iter_mut()
+            .flat_map(|it| &mut it.rules)
+        {
             if ids.contains(&None) && !ids.contains(&rule.id) {
                 rule.id = None;
             }
@@ -174,9 +187,16 @@ impl ToAws<aws::ReplicationRule> for Rule {
             .set_status(self.status.to_aws()?)
             .set_source_selection_criteria(self.source_selection_criteria.to_aws()?)
             .set_destination(self.destination.to_aws()?);
-        let (is_second, markers) = (self.filter.is_some(), &self.delete_marker_replication_status);
+        let (is_second, markers) = (
+            self.filter.is_some(),
+            &self.delete_marker_replication_status,
+        );
         let markers = markers.as_deref().or(is_second.then_some(DISABLED));
-        let markers = markers.map(|it| aws::DeleteMarkerReplication::builder().status(it.into()).build());
+        let markers = markers.map(|it| {
+            aws::DeleteMarkerReplication::builder()
+                .status(it.into())
+                .build()
+        });
         rule.set_filter(self.filter.to_aws()?)
             .set_prefix(Some(self.prefix.clone()).filter(|it| !is_second || !it.is_empty()))
             .set_priority(Some(self.priority).filter(|it| is_second || *it != 0))
@@ -197,7 +217,9 @@ impl FromAws<aws::ReplicationRule> for Rule {
                 prefix: rule.prefix.clone().unwrap_or_default(),
                 filter: rule.filter().map(Filter::of),
                 priority: rule.priority.unwrap_or_default(),
-                delete_marker_replication_status: FromAws::from_aws(markers.filter(|it| it.as_str() == ENABLED)),
+                delete_marker_replication_status: FromAws::from_aws(
+                    markers.filter(|it| it.as_str() == ENABLED),
+                ),
                 source_selection_criteria: FromAws::from_aws(rule.source_selection_criteria()),
                 destination: FromAws::from_aws(rule.destination()),
             }
@@ -211,7 +233,9 @@ impl ToAws<aws::ReplicationRuleFilter> for Filter {
         let all = aws::ReplicationRuleAndOperator::builder().prefix(&self.prefix);
         Ok(Some(match self.tags.is_empty() {
             true => filter.prefix(&self.prefix).build(),
-            false => filter.and(all.set_tags(Some(tag_list::to_aws(&self.tags)?)).build()).build(),
+            false => filter
+                .and(all.set_tags(Some(tag_list::to_aws(&self.tags)?)).build())
+                .build(),
         }))
     }
 }
@@ -230,7 +254,10 @@ impl Filter {
 impl ToAws<aws::SseKmsEncryptedObjects> for Encrypted {
     fn to_aws(&self) -> Built<Option<aws::SseKmsEncryptedObjects>> {
         let status = if self.enabled { ENABLED } else { DISABLED };
-        aws::SseKmsEncryptedObjects::builder().status(status.into()).build().map(Some)
+        aws::SseKmsEncryptedObjects::builder()
+            .status(status.into())
+            .build()
+            .map(Some)
     }
 }
 
@@ -246,7 +273,11 @@ mod replica_key {
     use super::{Built, aws};
 
     pub fn to_aws(key: &Option<String>) -> Built<Option<aws::EncryptionConfiguration>> {
-        let shape = |key| aws::EncryptionConfiguration::builder().replica_kms_key_id(key).build();
+        let shape = |key| {
+            aws::EncryptionConfiguration::builder()
+                .replica_kms_key_id(key)
+                .build()
+        };
         Ok(key.as_ref().map(shape))
     }
 

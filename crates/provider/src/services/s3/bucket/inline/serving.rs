@@ -35,13 +35,25 @@ struct CorsRule {
 #[derive(Block, Default)]
 pub struct Website {
     /// Serves the bucket as a website.
-    #[tf(block, computed, deprecated = "Use aws_s3_bucket_website_configuration.")]
+    #[tf(
+        block,
+        computed,
+        deprecated = "Use aws_s3_bucket_website_configuration."
+    )]
     website: Option<Pages>,
     /// If it is a website, the domain that all those of the region share.
-    #[tf(computed, nullable, deprecated = "Use aws_s3_bucket_website_configuration.")]
+    #[tf(
+        computed,
+        nullable,
+        deprecated = "Use aws_s3_bucket_website_configuration."
+    )]
     website_domain: Option<String>,
     /// If it is a website, its host name.
-    #[tf(computed, nullable, deprecated = "Use aws_s3_bucket_website_configuration.")]
+    #[tf(
+        computed,
+        nullable,
+        deprecated = "Use aws_s3_bucket_website_configuration."
+    )]
     website_endpoint: Option<String>,
 }
 
@@ -98,7 +110,9 @@ impl Part for Cors {
     const NAME: &'static str = cors::Cors::NAME;
 
     async fn get(bucket: &Remote) -> Result<Option<Self>> {
-        Ok(cors::get_rules(bucket).await?.map(|cors_rule| Self { cors_rule }))
+        Ok(cors::get_rules(bucket)
+            .await?
+            .map(|cors_rule| Self { cors_rule }))
     }
 
     async fn put(&self, bucket: &Remote) -> Result {
@@ -138,8 +152,14 @@ impl Part for Website {
             }
         };
         let whole = website::Website {
-            index_document: pages.index_document.clone().map(|suffix| website::Index { suffix }),
-            error_document: pages.error_document.clone().map(|key| website::ErrorPage { key }),
+            index_document: pages
+                .index_document
+                .clone()
+                .map(|suffix| website::Index { suffix }),
+            error_document: pages
+                .error_document
+                .clone()
+                .map(|key| website::ErrorPage { key }),
             redirect_all_requests_to: pages.redirect_all_requests_to.as_deref().map(elsewhere),
             routing_rules: pages.routing_rules.clone(),
             ..Default::default()
@@ -154,7 +174,10 @@ impl Website {
             && pages.get(Pages::INDEX_DOCUMENT).is_unset()
             && pages.get(Pages::REDIRECT_ALL_REQUESTS_TO).is_unset()
         {
-            report.add(pages.error("Missing argument", "Set index_document or redirect_all_requests_to."));
+            report.add(pages.error(
+                "Missing argument",
+                "Set index_document or redirect_all_requests_to.",
+            ));
         }
     }
 
@@ -182,7 +205,9 @@ impl Part for Logging {
         let Some(it) = &self.logging else {
             return Ok(());
         };
-        logging::Logging::to(it.target_bucket.clone(), it.target_prefix.clone()).put(bucket).await
+        logging::Logging::to(it.target_bucket.clone(), it.target_prefix.clone())
+            .put(bucket)
+            .await
     }
 }
 
@@ -197,8 +222,10 @@ impl Part for Acceleration {
     }
 
     async fn put(&self, bucket: &Remote) -> Result {
-        let it = aws::AccelerateConfiguration::builder().set_status(self.acceleration_status.to_aws()?);
-        call!(bucket, put_bucket_accelerate_configuration, .accelerate_configuration(it.build())).map(drop)
+        let it =
+            aws::AccelerateConfiguration::builder().set_status(self.acceleration_status.to_aws()?);
+        call!(bucket, put_bucket_accelerate_configuration, .accelerate_configuration(it.build()))
+            .map(drop)
     }
 }
 
@@ -213,7 +240,9 @@ impl Part for Payment {
     }
 
     async fn put(&self, bucket: &Remote) -> Result {
-        let it = aws::RequestPaymentConfiguration::builder().set_payer(self.request_payer.to_aws()?).build()?;
+        let it = aws::RequestPaymentConfiguration::builder()
+            .set_payer(self.request_payer.to_aws()?)
+            .build()?;
         call!(bucket, put_bucket_request_payment, .request_payment_configuration(it)).map(drop)
     }
 }

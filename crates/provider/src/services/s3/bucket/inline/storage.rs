@@ -26,7 +26,11 @@ struct Switches {
 #[derive(Block, Default)]
 pub struct Encryption {
     /// How the bucket encrypts new objects.
-    #[tf(block, computed, deprecated = "Use aws_s3_bucket_server_side_encryption_configuration.")]
+    #[tf(
+        block,
+        computed,
+        deprecated = "Use aws_s3_bucket_server_side_encryption_configuration."
+    )]
     server_side_encryption_configuration: Option<Rules>,
 }
 
@@ -63,7 +67,11 @@ pub struct ObjectLock {
     #[tf(optional, computed, replace, conflicts(object_lock_configuration))]
     object_lock_enabled: Option<bool>,
     /// The same, with a retention for new objects.
-    #[tf(block, computed, deprecated = "Use object_lock_enabled, and aws_s3_bucket_object_lock_configuration of hashicorp/aws.")]
+    #[tf(
+        block,
+        computed,
+        deprecated = "Use object_lock_enabled, and aws_s3_bucket_object_lock_configuration of hashicorp/aws."
+    )]
     object_lock_configuration: Option<Lock>,
 }
 
@@ -74,7 +82,10 @@ struct Lock {
     #[tf(optional, replace, check = known(aws::ObjectLockEnabled::values()), deprecated = "Use the bucket's own object_lock_enabled.")]
     object_lock_enabled: Option<String>,
     /// What new objects get.
-    #[tf(block, deprecated = "Use aws_s3_bucket_object_lock_configuration of hashicorp/aws.")]
+    #[tf(
+        block,
+        deprecated = "Use aws_s3_bucket_object_lock_configuration of hashicorp/aws."
+    )]
     rule: Option<LockRule>,
 }
 
@@ -137,7 +148,9 @@ impl Part for Encryption {
     async fn get(bucket: &Remote) -> Result<Option<Self>> {
         let held = encryption::Encryption::get(bucket).await?;
         let rule = held.and_then(|it| it.rule.into_iter().next()).map(|held| {
-            let method = held.apply_server_side_encryption_by_default.unwrap_or_default();
+            let method = held
+                .apply_server_side_encryption_by_default
+                .unwrap_or_default();
             Rule {
                 apply_server_side_encryption_by_default: Method {
                     sse_algorithm: method.sse_algorithm,
@@ -164,7 +177,9 @@ impl Part for Encryption {
             bucket_key_enabled: Some(rule.bucket_key_enabled),
             blocked_encryption_types: None,
         };
-        encryption::Encryption { rule: vec![rule] }.put(bucket).await
+        encryption::Encryption { rule: vec![rule] }
+            .put(bucket)
+            .await
     }
 }
 
@@ -178,7 +193,8 @@ impl Part for ObjectLock {
             Err(error) if may_lack && !error.is_transient() && !error.is_not_found() => None,
             reply => reply?,
         };
-        let lock: Option<Lock> = reply.and_then(|it| FromAws::from_aws(it.object_lock_configuration()));
+        let lock: Option<Lock> =
+            reply.and_then(|it| FromAws::from_aws(it.object_lock_configuration()));
         let lock = lock.filter(|it| it.object_lock_enabled.is_some());
         Ok(Some(Self {
             object_lock_enabled: Some(lock.is_some()),
@@ -189,7 +205,10 @@ impl Part for ObjectLock {
     /// CreateBucket turns it on.
     async fn put(&self, bucket: &Remote) -> Result {
         match self.object_lock_configuration.to_aws()? {
-            Some(lock) => call!(bucket, put_object_lock_configuration, .object_lock_configuration(lock)).map(drop),
+            Some(lock) => {
+                call!(bucket, put_object_lock_configuration, .object_lock_configuration(lock))
+                    .map(drop)
+            }
             None => Ok(()),
         }
     }
@@ -198,6 +217,7 @@ impl Part for ObjectLock {
 impl ObjectLock {
     pub fn is_on(&self) -> bool {
         let lock = self.object_lock_configuration.as_ref();
-        self.object_lock_enabled == Some(true) || lock.is_some_and(|it| it.object_lock_enabled.is_some())
+        self.object_lock_enabled == Some(true)
+            || lock.is_some_and(|it| it.object_lock_enabled.is_some())
     }
 }

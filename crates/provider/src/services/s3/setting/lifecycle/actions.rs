@@ -69,12 +69,19 @@ pub struct Abort {
 
 impl ToAws<aws::LifecycleExpiration> for Expiration {
     fn to_aws(&self) -> Built<Option<aws::LifecycleExpiration>> {
-        let (date, days) = (date::to_aws(&self.date)?, Some(self.days).filter(|days| *days > 0));
+        let (date, days) = (
+            date::to_aws(&self.date)?,
+            Some(self.days).filter(|days| *days > 0),
+        );
         // Beside a date or days, S3 refuses even `false`.
         let marker = Some(self.expired_object_delete_marker)
             .filter(|is_on| *is_on || (date.is_none() && days.is_none()));
-        let expiration = aws::LifecycleExpiration::builder().set_date(date).set_days(days);
-        Ok(Some(expiration.set_expired_object_delete_marker(marker).build()))
+        let expiration = aws::LifecycleExpiration::builder()
+            .set_date(date)
+            .set_days(days);
+        Ok(Some(
+            expiration.set_expired_object_delete_marker(marker).build(),
+        ))
     }
 }
 
@@ -91,7 +98,11 @@ impl FromAws<aws::LifecycleExpiration> for Expiration {
 pub fn check(rule: &View<Rule>, report: &Report) {
     if let Some(expiration) = rule.get(Rule::EXPIRATION).block() {
         let it = expiration.partial();
-        let given = [it.date.is_some(), it.days > 0, it.expired_object_delete_marker];
+        let given = [
+            it.date.is_some(),
+            it.days > 0,
+            it.expired_object_delete_marker,
+        ];
         if given.into_iter().filter(|is_given| *is_given).count() > 1 {
             let detail = "S3 takes one of date, days and expired_object_delete_marker. Put the other in a rule of its own.";
             report.add(expiration.warning("Conflicting arguments", detail));
@@ -122,7 +133,9 @@ mod date {
     use crate::wire::{self, Built};
 
     pub fn check(text: &str) -> Result<(), String> {
-        parse(text).map(drop).ok_or_else(|| "must be a time such as 2030-01-31T00:00:00Z".to_owned())
+        parse(text)
+            .map(drop)
+            .ok_or_else(|| "must be a time such as 2030-01-31T00:00:00Z".to_owned())
     }
 
     pub fn spelling(text: &str) -> String {
@@ -132,7 +145,9 @@ mod date {
     pub fn to_aws(text: &Option<String>) -> Built<Option<DateTime>> {
         let invalid = || BuildError::invalid_field("date", "it is no time");
         let given = text.as_deref().filter(|text| !text.is_empty());
-        given.map(|text| parse(text).ok_or_else(invalid)).transpose()
+        given
+            .map(|text| parse(text).ok_or_else(invalid))
+            .transpose()
     }
 
     pub fn from_aws(time: Option<&DateTime>) -> Option<String> {

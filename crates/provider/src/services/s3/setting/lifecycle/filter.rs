@@ -67,7 +67,10 @@ impl Filter {
 impl ToAws<aws::LifecycleRuleFilter> for Filter {
     fn to_aws(&self) -> Built<Option<aws::LifecycleRuleFilter>> {
         // Beside another condition, an empty prefix would count as a second.
-        let prefix = self.prefix.clone().filter(|it| !it.is_empty() || self.conditions() == 0);
+        let prefix = self
+            .prefix
+            .clone()
+            .filter(|it| !it.is_empty() || self.conditions() == 0);
         let filter = aws::LifecycleRuleFilter::builder()
             .set_prefix(prefix)
             .set_object_size_greater_than(self.object_size_greater_than)
@@ -115,7 +118,12 @@ pub fn check(filter: &View<Filter>, report: &Report) {
 
 /// An empty filter is an empty prefix.
 fn implied_prefix(filter: &Value) -> Value {
-    let others = ["and", "tag", "object_size_greater_than", "object_size_less_than"];
+    let others = [
+        "and",
+        "tag",
+        "object_size_greater_than",
+        "object_size_less_than",
+    ];
     let mut given = others.map(|name| filter.get(name)).to_vec();
     given.retain(|value| !value.is_null() && **value != Value::List(Vec::new()));
     match given.iter().all(|value| value.is_unknown()) {

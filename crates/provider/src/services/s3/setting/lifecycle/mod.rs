@@ -78,12 +78,22 @@ impl Part for Lifecycle {
     async fn put(&self, bucket: &Remote) -> Result {
         let mut rules: Vec<aws::LifecycleRule> = self.rule.to_aws()?.unwrap_or_default();
         // S3 wants a filter or a prefix, even for all objects.
-        for (sent, _) in rules.iter_mut().zip(&self.rule).filter(|(_, it)| it.prefix.is_empty()) {
-            sent.filter.get_or_insert_with(|| aws::LifecycleRuleFilter::builder().build());
+        for (sent, _) in rules
+            .iter_mut()
+            .zip(&self.rule)
+            .filter(|(_, it)| it.prefix.is_empty())
+        {
+            sent.filter
+                .get_or_insert_with(|| aws::LifecycleRuleFilter::builder().build());
         }
-        let rules = aws::BucketLifecycleConfiguration::builder().set_rules(Some(rules)).build()?;
+        let rules = aws::BucketLifecycleConfiguration::builder()
+            .set_rules(Some(rules))
+            .build()?;
         let is_directory = bucket.name.ends_with("--x-s3");
-        let size = self.transition_default_minimum_object_size.to_aws()?.filter(|_| !is_directory);
+        let size = self
+            .transition_default_minimum_object_size
+            .to_aws()?
+            .filter(|_| !is_directory);
         call!(
             bucket,
             put_bucket_lifecycle_configuration,
@@ -94,8 +104,10 @@ impl Part for Lifecycle {
 
     /// Neither the rules' order matters, nor how one says "all objects".
     async fn respell(&mut self, known: &Self, _bucket: &Remote) {
-        let places = BTreeMap::from_iter(known.rule.iter().enumerate().map(|(at, it)| (&it.id, at)));
-        self.rule.sort_by_key(|rule| places.get(&rule.id).copied().unwrap_or(usize::MAX));
+        let places =
+            BTreeMap::from_iter(known.rule.iter().enumerate().map(|(at, it)| (&it.id, at)));
+        self.rule
+            .sort_by_key(|rule| places.get(&rule.id).copied().unwrap_or(usize::MAX));
         for held in &mut self.rule {
             let known = places.get(&held.id).map(|at| &known.rule[*at]);
             if let Some(known) = known.filter(|it| it.is_unfiltered() && held.is_unfiltered()) {
@@ -136,7 +148,9 @@ impl Standalone for Lifecycle {
 
     fn redeclare(attribute: Attribute) -> Attribute {
         match attribute.name {
-            "id" => Attribute::of::<String>("id", "Its import id.").computed().deprecated("Use bucket."),
+            "id" => Attribute::of::<String>("id", "Its import id.")
+                .computed()
+                .deprecated("Use bucket."),
             "expected_bucket_owner" => attribute.computed(),
             _ => attribute,
         }
@@ -151,6 +165,8 @@ impl Standalone for Lifecycle {
 
 impl Rule {
     fn is_unfiltered(&self) -> bool {
-        self.filter.as_ref().is_none_or(|filter| filter.conditions() == 0)
+        self.filter
+            .as_ref()
+            .is_none_or(|filter| filter.conditions() == 0)
     }
 }

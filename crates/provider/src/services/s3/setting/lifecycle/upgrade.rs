@@ -6,7 +6,10 @@ const SIZES: [&str; 2] = ["object_size_greater_than", "object_size_less_than"];
 
 pub fn from_first(state: &mut Value) {
     for rule in blocks(state, "rule") {
-        for name in ["noncurrent_version_expiration", "noncurrent_version_transition"] {
+        for name in [
+            "noncurrent_version_expiration",
+            "noncurrent_version_transition",
+        ] {
             blocks(rule, name).for_each(|it| renumber(it, "newer_noncurrent_versions"));
         }
         for name in ["expiration", "transition"] {
@@ -24,7 +27,9 @@ pub fn from_first(state: &mut Value) {
                 all["tags"] = Value::Null;
             }
             let has_others = SIZES.into_iter().any(|name| filter[name].is_number())
-                || ["and", "tag"].into_iter().any(|name| filter[name].get(0).is_some());
+                || ["and", "tag"]
+                    .into_iter()
+                    .any(|name| filter[name].get(0).is_some());
             if has_others && filter["prefix"] == "" {
                 filter["prefix"] = Value::Null;
             }
