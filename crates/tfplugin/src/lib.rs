@@ -23,7 +23,7 @@ pub use codec::CodecError;
 pub use diagnostic::{Diagnostic, Path, Report, Severity};
 pub use plan::{Draft, Moment, Plan};
 pub use private::Private;
-pub use schema::{Attribute, Body, Effect, Schema, Type, TypeSystem, plan_nulls};
+pub use schema::{Attribute, Body, Effect, Schema, Type, TypeSystem, plan_nulls, plans_nulls};
 pub use server::{
     ActionType, Call, Catalog, Change, Function, ImportKey, ListQuery, ListType, Listed, Object,
     Progress, ProviderType, QueryType, ResourceType, Server, shielded,

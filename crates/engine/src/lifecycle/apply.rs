@@ -66,7 +66,7 @@ impl Managed {
         let aside = Context::new(cx.session.clone(), call.clone(), READ_BACK);
         (object.value, ()) = tokio::join!(work, deferred::sweep_once(&aside));
         object.private = cx.progress().private.clone();
-        identity::identify(&mut object, self.identity_schema(), &cx);
+        identity::identify(&mut object, self, &cx);
         object
     }
 

@@ -1,9 +1,9 @@
 //! Resource identities, and whose account an object is in.
 
-use tfplugin::{Attribute, Body, Draft, Object, Schema, TypeSystem, Value};
+use tfplugin::{Attribute, Body, Draft, Object, ResourceType, Schema, TypeSystem, Value};
 
 use super::spec::REGION;
-use super::{Address, Spec};
+use super::{Address, Managed, Spec};
 use crate::arn::Arn;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -30,8 +30,8 @@ impl Spec {
     }
 }
 
-/// Gives an object its identity, which never changes once it has one, and notes its account.
-pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
+/// Gives an object its identity, which only a movable type's ever changes, and notes its account.
+pub fn identify(object: &mut Object, managed: &Managed, cx: &Context) {
     if object.value.is_null() {
         return;
     }
@@ -40,10 +40,13 @@ pub fn identify(object: &mut Object, schema: Option<&Schema>, cx: &Context) {
     if WITNESS.read(&object.private).is_none() {
         WITNESS.write(&mut object.private, account.clone());
     }
-    let Some(schema) = schema else { return };
+    let Some(schema) = managed.identity_schema() else {
+        return;
+    };
+    let is_fixed = |name| !managed.spec.is_movable || name == ACCOUNT;
     for attribute in schema.body().attributes() {
         let value = match (attribute.name, object.value.get(attribute.name)) {
-            (name, _) if !object.identity.get(name).is_zero() => continue,
+            (name, _) if is_fixed(name) && !object.identity.get(name).is_zero() => continue,
             (ACCOUNT, _) => account.clone().map_or(Value::Null, Value::from),
             (REGION, _) => cx.region().into(),
             (_, Value::Int(number)) => number.to_string().into(),

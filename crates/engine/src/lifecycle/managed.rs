@@ -115,7 +115,7 @@ impl Managed {
             .schema()
             .settle(Moment::Refresh, &object.value, &actual);
         object.private = cx.progress().private.clone();
-        identity::identify(object, self.identity.as_ref(), cx);
+        identity::identify(object, self, cx);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use tfplugin::{
     ActionType, Attr, Block, Body, Call, Element, ListQuery, ListType, Listed, Object, Progress,
-    QueryType, Report, ResourceType, Schema, Value, View,
+    QueryType, Report, Schema, Value, View,
 };
 
 use super::managed::only_what_is_set;
@@ -211,7 +211,7 @@ impl Lister {
             if query.wants_values {
                 self.managed.refresh(&mut object, cx).await?;
             }
-            identity::identify(&mut object, self.managed.identity_schema(), cx);
+            identity::identify(&mut object, &self.managed, cx);
             Ok((!object.value.is_null()).then_some(Listed { name, object }))
         };
         let reads: Vec<_> = found.into_iter().take(query.limit).map(complete).collect();

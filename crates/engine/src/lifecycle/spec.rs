@@ -19,6 +19,7 @@ pub struct Spec {
     pub(super) identity: &'static [&'static str],
     pub(super) optional_identity: &'static [&'static str],
     pub(super) identity_version: i64,
+    pub(super) is_movable: bool,
     pub(super) address: Option<Address>,
     pub(super) shuns_default_tags: fn(&Value) -> bool,
     timeouts: &'static [Phase],
@@ -58,6 +59,7 @@ impl Spec {
             identity: &[],
             optional_identity: &[],
             identity_version: 0,
+            is_movable: false,
             address: None,
             shuns_default_tags: |_| false,
             timeouts: &[],
@@ -100,6 +102,14 @@ impl Spec {
     pub const fn identity_version(self, identity_version: i64) -> Self {
         Self {
             identity_version,
+            ..self
+        }
+    }
+
+    /// For a type whose updates can change what names the object. Its identity follows.
+    pub const fn movable(self) -> Self {
+        Self {
+            is_movable: true,
             ..self
         }
     }

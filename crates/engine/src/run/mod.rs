@@ -24,14 +24,26 @@ impl Run {
     /// Whether the state manages an object of this type that has this id or ARN. It asks the CLI once, which
     /// takes a moment, and says no where the CLI cannot tell.
     pub async fn manages(&self, type_name: &str, name: &str) -> bool {
-        let pull = || async {
-            let state = cli::pull_state().await;
-            let state = state.inspect_err(|why| log::info(format_args!("state is unread: {why}")));
-            managed(&state.unwrap_or_default())
-        };
+        let pull = || async { managed(&state().await) };
         let state = self.state.get_or_init(pull).await;
         state.contains(&(type_name.to_owned(), name.to_owned()))
     }
+}
+
+/// The state's instances of one type, as it stores them, deposed ones too. It asks the CLI each time, and gives
+/// none where that cannot tell.
+pub async fn instances(type_name: &str) -> Vec<serde_json::Value> {
+    let state = state().await;
+    let resources = state["resources"].as_array().into_iter().flatten();
+    let wanted = resources.filter(|each| each["mode"] == "managed" && each["type"] == type_name);
+    let lists = wanted.filter_map(|each| each["instances"].as_array());
+    lists.flatten().cloned().collect()
+}
+
+async fn state() -> serde_json::Value {
+    let state = cli::pull_state().await;
+    let state = state.inspect_err(|why| log::info(format_args!("state is unread: {why}")));
+    state.unwrap_or_default()
 }
 
 fn managed(state: &serde_json::Value) -> BTreeSet<(String, String)> {

@@ -39,7 +39,7 @@ impl Schema {
             let given = config.get(attribute.name);
             let is_result =
                 attribute.computed && (attribute.is_omitted(given) || given.as_str() == Some(""));
-            if is_result {
+            if is_result || attribute.answered {
                 attribute.stored(result.get(attribute.name))
             } else if attribute.block || attribute.zeroed {
                 attribute.stored(given)

@@ -27,6 +27,7 @@ pub struct Attribute {
     pub(crate) strict: bool,
     pub(crate) nullable: bool,
     pub(crate) zeroed: bool,
+    pub(crate) answered: bool,
     /// What state holds for no value.
     pub(crate) zero: Value,
     pub(crate) unordered: bool,
@@ -74,6 +75,7 @@ impl Attribute {
             strict: false,
             nullable: false,
             zeroed: false,
+            answered: false,
             zero: Value::Null,
             unordered: false,
             reset: None,
@@ -208,6 +210,12 @@ impl Attribute {
     /// A data source's argument that state holds as a zero, and not as null, when it is left out.
     pub fn zeroed(mut self) -> Self {
         self.zeroed = true;
+        self
+    }
+
+    /// A legacy data source's argument that state holds as the result has it, and not as it was written.
+    pub fn answered(mut self) -> Self {
+        self.answered = true;
         self
     }
 

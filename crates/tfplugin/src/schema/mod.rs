@@ -7,7 +7,7 @@ mod stored;
 mod validate;
 
 pub use attribute::{Attribute, Effect};
-pub use stored::plan_nulls;
+pub use stored::{plan_nulls, plans_nulls};
 
 use crate::diagnostic::Path;
 use crate::value::Value;

@@ -16,6 +16,11 @@ pub fn plan_nulls() {
     PLANS_NULLS.store(true, Ordering::Relaxed);
 }
 
+/// Whether [`plan_nulls`] was called, so that a plan must know all that HashiCorp's would.
+pub fn plans_nulls() -> bool {
+    PLANS_NULLS.load(Ordering::Relaxed)
+}
+
 impl Schema {
     /// An object as new state would hold it, at any depth.
     pub(crate) fn stored(&self, object: &Value) -> Value {
@@ -52,7 +57,7 @@ impl Body {
 impl Attribute {
     pub(crate) fn planned(&self, value: &Value) -> Value {
         match value {
-            Value::Null if PLANS_NULLS.load(Ordering::Relaxed) => Value::Null,
+            Value::Null if plans_nulls() => Value::Null,
             _ => self.stored(value),
         }
     }
