@@ -11,6 +11,7 @@ mod cloudfront_parts;
 mod command;
 mod differential;
 mod distributions;
+mod dns;
 mod documents;
 mod function;
 mod harness;

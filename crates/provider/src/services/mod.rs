@@ -5,6 +5,7 @@ mod facts;
 mod iam;
 pub mod lambda;
 mod logs;
+mod route53;
 mod s3;
 mod scheduler;
 mod tagging;
@@ -18,6 +19,7 @@ pub static ALL: &[&Service] = &[
     &iam::api::IAM,
     &lambda::api::LAMBDA,
     &logs::api::LOGS,
+    &route53::api::ROUTE53,
     &s3::api::S3,
     &s3::api::S3_CONTROL,
     &scheduler::SCHEDULER,
@@ -35,6 +37,7 @@ pub mod prelude {
     pub use super::iam::api::Iam;
     pub use super::lambda::api::{FUNCTION_POLLS, LAMBDA_POLLS, Lambda};
     pub use super::logs::api::Logs;
+    pub use super::route53::api::Route53;
     pub use super::s3::api::S3Client;
     pub use super::scheduler::Scheduler;
     pub use crate::wire::{Absorb, Fill, FromAws, Patch, ToAws};
@@ -46,6 +49,7 @@ pub fn register(registry: &mut Registry) {
     iam::register(registry);
     lambda::register(registry);
     logs::register(registry);
+    route53::register(registry);
     s3::register(registry);
 }
 

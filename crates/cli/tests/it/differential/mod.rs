@@ -44,6 +44,7 @@ groups! {
     distribution,
     function,
     lambda,
+    names,
     surroundings,
 }
 

@@ -15,6 +15,8 @@ const COMPANIONS: &[&str] = &[
     "aws_iam_role_policy_attachment",
     "aws_iam_policy",
     "aws_cloudwatch_log_group",
+    "aws_route53_record",
+    "aws_route53_zone",
     "aws_s3_object",
     "aws_s3_bucket",
     "aws_s3_bucket_acl",

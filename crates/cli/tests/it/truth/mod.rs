@@ -3,7 +3,7 @@
 mod audit;
 mod fault_matrix;
 mod model;
-mod recovery;
+pub mod recovery;
 
 /// A number from the environment, with which a run by hand goes wider than the suite does.
 fn setting<T: std::str::FromStr>(name: &str, default: T) -> T {

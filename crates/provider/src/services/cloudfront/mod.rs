@@ -1,5 +1,6 @@
 //! CloudFront.
 
+mod aliases;
 pub mod anycast_ip_list;
 pub mod api;
 pub mod connection_group;

@@ -21,11 +21,12 @@ use strike::{Fate, Strike};
 use subject::Subject;
 
 /// The types that AWS names, and whose create takes no token that a second run could look for. Nothing tells
-/// the object of a killed create from another team's, so the next apply makes a second one.
-const NAMELESS: [&str; 3] = [
+/// the object of a killed create from another team's, so the next apply makes a second one. A zone is never adopted.
+const NAMELESS: [&str; 4] = [
     "aws_lambda_code_signing_config",
     "aws_lambda_event_source_mapping",
     "aws_lambda_layer_version",
+    "aws_route53_zone",
 ];
 
 /// Which cases to run.

@@ -196,6 +196,10 @@ impl Versioned for Tenant {
         self.go_live(made, cx).await
     }
 
+    fn aliases(&self) -> BTreeSet<String> {
+        self.domain.iter().map(|it| it.domain.clone()).collect()
+    }
+
     async fn inspect(&mut self, held: &Version<Self>, cx: &Context) -> Result<bool> {
         let is_pending =
             self.relies_on_managed_certificate() && certificate::inspect(held, cx).await?;

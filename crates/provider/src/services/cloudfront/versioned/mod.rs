@@ -106,6 +106,11 @@ pub trait Versioned: Block + Clone + Send + Sync + 'static {
         attributes::get(self, Self::COMMENT_IN)
     }
 
+    /// The domain names that it claims, which nothing else in CloudFront may have.
+    fn aliases(&self) -> BTreeSet<String> {
+        attributes::get(self, "aliases")
+    }
+
     fn import(id: &str) -> Result<Self> {
         Ok(attributes::with(&Self::default(), Self::KEY_IN, id))
     }

@@ -6,6 +6,7 @@ use tfplugin::{Attr, Body, Element, Field, Type, Value};
 use super::attributes::{self, TAGS};
 use super::steps::UNDER_WAY;
 use super::{Creation, Head, Key, Remote, Rollout, Versioned, journal};
+use crate::services::cloudfront::aliases;
 use crate::services::cloudfront::tags;
 use crate::services::prelude::*;
 
@@ -78,7 +79,7 @@ impl<T: Versioned> Resource for AsResource<T> {
         let mut creation = Creation::of(&self.typed, cx);
         let written = self.typed.create(&mut creation, cx).await;
         creation.end::<T>(cx).await;
-        written
+        aliases::explain(written, self.typed.aliases(), "", cx).await
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
@@ -98,7 +99,9 @@ impl<T: Versioned> Resource for AsResource<T> {
     }
 
     async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
-        self.typed.update(&prior.typed, cx).await
+        let added = &self.typed.aliases() - &prior.typed.aliases();
+        let written = self.typed.update(&prior.typed, cx).await;
+        aliases::explain(written, added, &self.key, cx).await
     }
 
     async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
