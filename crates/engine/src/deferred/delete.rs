@@ -49,6 +49,10 @@ impl Kind {
         {
             return Ok(());
         }
+        let again = || async { Ok(self.try_delete(id, cx).await?.is_none()) };
+        if is_unused && self.outlast_lag(&remote, again, cx).await? {
+            return Ok(());
+        }
         let (what, why) = (self.describe(&remote), self.why_held(users.as_deref()));
         if let Some(obstacle) = obstacle {
             let next = if is_unused {

@@ -5,16 +5,17 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::sweep::{Claim, Fate, Marked, Outcome, Search, Sweep};
-use super::{Deferrable, Key};
+use super::{Deferrable, Key, lag};
 use crate::context::{Context, SweepScope};
 use crate::log;
 use crate::mark::Mark;
 use crate::run::Topic;
 
-/// The most that a sweep may add to an apply.
+/// The most that a sweep may add to an apply, besides the wait in `lag`.
 const BUDGET: Duration = Duration::from_secs(30);
 /// How long a sweep within an apply retries failing calls.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -81,7 +82,7 @@ pub(super) fn forget_marked(key: &Key, cx: &Context) {
 
 /// Gives what became of each object. It never fails the apply, and never holds it up for long.
 pub(super) async fn finish_with(announced: Vec<Owed>, cx: &Context) -> Vec<Marked> {
-    let mut outcome = Outcome::default();
+    let (mut outcome, mut claimed) = (Outcome::default(), Vec::new());
     let work = async {
         let Ok(_turn) = cx.lock("the sweep").await else {
             return;
@@ -90,8 +91,8 @@ pub(super) async fn finish_with(announced: Vec<Owed>, cx: &Context) -> Vec<Marke
         let own = owed(cx);
         let others = announced.into_iter().filter(|each| !own.contains(each));
         let claims = own.iter().map(|each| (each.clone(), Claim::Own));
-        let claims = claims.chain(others.map(|each| (each, Claim::UnlessHeld)));
-        sweep.settle_all(claims.collect(), &mut outcome, cx).await;
+        claimed.extend(claims.chain(others.map(|each| (each, Claim::UnlessHeld))));
+        sweep.settle_all(claimed.clone(), &mut outcome, cx).await;
         if cx.session.settings.sweep == SweepScope::Account {
             let found = sweep.search(Search::Indexed, &mut outcome, cx).await;
             let others = found.into_iter().filter(|each| !own.contains(each));
@@ -109,8 +110,11 @@ pub(super) async fn finish_with(announced: Vec<Owed>, cx: &Context) -> Vec<Marke
     for problem in &outcome.problems {
         log::info(format_args!("not swept: {problem}"));
     }
-    report(&outcome.marked, cx);
-    outcome.marked
+    let waits = (outcome.marked.into_iter()).map(|each| lag::outlast(each, &claimed, cx));
+    let waits = Vec::from_iter(waits);
+    let marked = Vec::from_iter(join_all(waits).await.into_iter().flatten());
+    report(&marked, cx);
+    marked
 }
 
 fn report(marked: &[Marked], cx: &Context) {

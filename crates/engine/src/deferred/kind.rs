@@ -1,6 +1,7 @@
 //! A [`Deferrable`] type as plain values, and how it takes a mark.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -27,6 +28,7 @@ pub struct Kind {
     pub(super) marking: Marking,
     lingering: &'static str,
     polls_while_going: Option<Pace>,
+    pub(super) lets_go_within: Option<Duration>,
     pub(crate) key: fn(&Value) -> String,
     pub(super) candidates: for<'a> fn(&'a Context) -> Pending<'a, Vec<Remote>>,
     pub(super) look: for<'a> fn(&'a str, &'a Context) -> Pending<'a, Remote>,
@@ -35,6 +37,7 @@ pub struct Kind {
     pub(super) users: for<'a> fn(&'a Remote, &'a Context) -> Pending<'a, Vec<String>>,
     pub(super) is_needed: for<'a> fn(&'a Remote, &'a Context) -> Pending<'a, bool>,
     pub(super) is_lingering: for<'a> fn(&'a Remote, &'a Context) -> Pending<'a, bool>,
+    pub(super) is_letting_go: for<'a> fn(&'a Remote, &'a Context) -> Pending<'a, bool>,
     pub(super) is_deploying: for<'a> fn(&'a Context) -> Pending<'a, bool>,
     pub(super) are_in_state: for<'a> fn(&'a [String], &'a Context) -> BoxFuture<'a, bool>,
     pub(super) deferred: Deferred,
@@ -70,6 +73,7 @@ impl Kind {
             marking: T::MARKING,
             lingering: T::LINGERING,
             polls_while_going: T::POLLS_WHILE_GOING,
+            lets_go_within: T::LETS_GO_WITHIN,
             key: |object| T::from_value(object).key().to_owned(),
             candidates: |cx| T::candidates(cx).boxed(),
             look: |id, cx| T::look(id, cx).boxed(),
@@ -78,6 +82,7 @@ impl Kind {
             users: |remote, cx| T::users(remote, cx).boxed(),
             is_needed: |remote, cx| T::is_needed(remote, cx).boxed(),
             is_lingering: |remote, cx| T::is_lingering(remote, cx).boxed(),
+            is_letting_go: |remote, cx| T::is_letting_go(remote, cx).boxed(),
             is_deploying: |cx| T::Holders::is_any_deploying(cx).boxed(),
             are_in_state: |ids, cx| T::Holders::are_in_state(ids, cx).boxed(),
             deferred: |remote, at, cx| T::deferred(remote, at, cx).boxed(),

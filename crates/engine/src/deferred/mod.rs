@@ -7,11 +7,13 @@ mod delete;
 mod finish;
 mod held;
 mod kind;
+mod lag;
 mod leftovers;
 mod revive;
 mod sweep;
 
 use std::future::ready;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -47,6 +49,9 @@ pub trait Deferrable: tfplugin::Block + Send + Sync + 'static {
 
     /// For a type that AWS takes a while to delete: how to poll until it has.
     const POLLS_WHILE_GOING: Option<Pace> = None;
+
+    /// For a type that AWS holds for a while after its last user has let go: how long an apply waits for that.
+    const LETS_GO_WITHIN: Option<Duration> = None;
 
     /// What `look` takes.
     fn key(&self) -> &str;
@@ -90,6 +95,11 @@ pub trait Deferrable: tfplugin::Block + Send + Sync + 'static {
     /// For a dry run, of one that no distribution uses: whether AWS would still refuse to delete it.
     fn is_lingering(_remote: &Remote, cx: &Context) -> impl Future<Output = Result<bool>> + Send {
         Self::Holders::is_any_deploying(cx)
+    }
+
+    /// With `LETS_GO_WITHIN`: whether nothing holds it but that lag. Only its id and name are given.
+    fn is_letting_go(_remote: &Remote, _cx: &Context) -> impl Future<Output = Result<bool>> + Send {
+        ready(Ok(false))
     }
 
     /// Runs once it is marked. Gives a sentence on how it will go, if there is more to say than usual.

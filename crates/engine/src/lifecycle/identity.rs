@@ -19,7 +19,7 @@ impl Spec {
         let part = |name: &&'static str| Attribute::of::<String>(name, "");
         let required = self.identity.iter().map(|name| part(name).required());
         let mut body = Body::new("", required.chain(self.optional_identity.iter().map(part)));
-        if !self.identity.contains(&ARN) {
+        if !matches!(self.identity, [only] if only.ends_with(ARN)) {
             body.add(part(&ACCOUNT));
             if self.is_regional {
                 body.add(part(&REGION));

@@ -169,7 +169,12 @@ impl Managed {
                     })?;
                 object.identity = identity;
                 identity::check_witness(&object, cx)?;
-                object.identity.get(REGION).as_str().map(str::to_owned)
+                let arn = match self.spec.identity {
+                    [only] => object.identity.get(only).as_str().and_then(Arn::parse),
+                    _ => None,
+                };
+                let of_arn = arn.map(|arn| arn.region).filter(|it| !it.is_empty());
+                (object.identity.get(REGION).as_str().or(of_arn)).map(str::to_owned)
             }
             ImportKey::Id(id) => {
                 let suffix = id.rsplit_once('@');

@@ -87,7 +87,7 @@ impl Spec {
         }
     }
 
-    /// The attributes that name an object. The account and region are added, unless `arn` is one.
+    /// The attributes that name an object. The account and region are added, unless an ARN alone names it.
     pub const fn identity(self, identity: &'static [&'static str]) -> Self {
         Self { identity, ..self }
     }

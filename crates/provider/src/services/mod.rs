@@ -1,5 +1,6 @@
 //! AWS's services. Each one's `api` declares it, and its `register` lists its types.
 
+mod acm;
 mod cloudfront;
 mod facts;
 mod iam;
@@ -14,6 +15,7 @@ use engine::registry::Registry;
 use engine::service::Service;
 
 pub static ALL: &[&Service] = &[
+    &acm::api::ACM,
     &cloudfront::api::CLOUDFRONT,
     &cloudfront::api::KEY_VALUE_STORE,
     &iam::api::IAM,
@@ -32,6 +34,7 @@ pub mod prelude {
     pub use engine::deferred::{Fit, Kind, Marking};
     pub use engine::prelude::*;
 
+    pub use super::acm::api::Acm;
     pub use super::cloudfront::api::{CLOUDFRONT_POLLS, CloudFront, KeyValueStores};
     pub use super::cloudfront::usage::Distributions;
     pub use super::iam::api::Iam;
@@ -44,6 +47,7 @@ pub mod prelude {
 }
 
 pub fn register(registry: &mut Registry) {
+    acm::register(registry);
     cloudfront::register(registry);
     facts::register(registry);
     iam::register(registry);

@@ -1,7 +1,7 @@
 //! Finding marks through the tagging API, whose index may lag behind a tag.
 
 use aws_sdk_resourcegroupstagging::types::TagFilter;
-use engine::arn;
+use engine::arn::{self, Arn};
 use engine::deferred::Remote;
 use engine::mark::MARK_TAG;
 use engine::prelude::*;
@@ -46,12 +46,20 @@ pub async fn tagged(resource_type: &str, cx: &Context) -> Result<Vec<String>> {
 }
 
 /// Those of CloudFront's objects that are worth asking for their tags. Without the index, that is all.
-pub async fn narrow(mut candidates: Vec<Remote>, cx: &Context) -> Vec<Remote> {
+pub async fn narrow(candidates: Vec<Remote>, cx: &Context) -> Vec<Remote> {
+    narrow_to("cloudfront", candidates, cx).await
+}
+
+/// The same for a service whose objects are indexed where CloudFront's are. Those in other regions all stay.
+pub async fn narrow_to(service: &str, mut candidates: Vec<Remote>, cx: &Context) -> Vec<Remote> {
+    let is_elsewhere = |arn: Arn| !["", CLOUDFRONT_REGION].contains(&arn.region);
     if candidates.len() > FEW
         && arn::partition(cx.region()) == "aws"
-        && let Ok(arns) = tagged("cloudfront", &cx.in_region(CLOUDFRONT_REGION)).await
+        && let Ok(arns) = tagged(service, &cx.in_region(CLOUDFRONT_REGION)).await
     {
-        candidates.retain(|each| arns.contains(&each.arn));
+        candidates.retain(|each| {
+            arns.contains(&each.arn) || Arn::parse(&each.arn).is_some_and(is_elsewhere)
+        });
     }
     candidates
 }

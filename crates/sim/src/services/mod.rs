@@ -2,6 +2,7 @@
 //!
 //! A service reaches another only through what that one's `mod.rs` makes public.
 
+mod acm;
 pub mod cloudfront;
 pub mod iam;
 mod key_value_store;
@@ -27,6 +28,7 @@ pub use world::{Checkpoint, Dump, Printer, Shared};
 // In the order in which one service's changes bear on the next.
 world::registry! {
     cloudfront: CloudFront,
+    acm: Acm,
     key_value_store: KeyValueStore,
     scheduler: Scheduler,
     lambda: Lambda,

@@ -213,6 +213,11 @@ impl<'a, T: Block> Plan<'_, 'a, T> {
         self.draft.set(field.name, value.encode());
     }
 
+    /// As [`Self::set`], for a value that has unknown parts.
+    pub fn set_partly<V>(&mut self, field: Field<T, V>, value: Value) {
+        self.draft.set(field.name, value);
+    }
+
     /// Leaves a computed attribute to the apply, unless the configuration sets it. This alone plans an update.
     pub fn unknown<V>(&mut self, field: Field<T, V>) {
         let attribute = self.draft.attribute(field.name);

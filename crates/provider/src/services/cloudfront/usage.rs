@@ -16,8 +16,8 @@ use super::policy::{CachePolicy, OriginRequestPolicy, ResponseHeadersPolicy};
 use super::trust_store::TrustStore;
 use super::versioned::{Versioned, key_of};
 use super::vpc_origin::VpcOrigin;
-use crate::services::lambda;
 use crate::services::prelude::*;
+use crate::services::{acm, lambda};
 
 /// The types whose objects serve viewers.
 const SERVING: [&str; 3] = [
@@ -124,6 +124,10 @@ macro_rules! named {
                 identity.and_then(|path| path.rsplit('/').next()),
             );
         }
+        add(
+            |arn| Some(Key::of::<acm::Certificate>(arn)),
+            (distribution.viewer_certificate()).and_then(|it| it.acm_certificate_arn()),
+        );
         add(by_id::<AnycastIpList>, distribution.anycast_ip_list_id());
         let function = distribution.connection_function_association();
         add(

@@ -5,6 +5,7 @@
 
 pub mod cache;
 mod call;
+pub mod certificates;
 mod crud;
 pub mod distribution;
 mod field_encryption;

@@ -15,6 +15,10 @@ crate::settings::table! {
     CERTIFICATE_PROPAGATION = seconds("certificate_propagation", "0");
     /// An origin or a log bucket that was never made here. One that is allowed echoes requests.
     UNKNOWN_BUCKETS = choice("unknown_buckets", &["allowed", "refused"]);
+    /// Whether CloudFront takes the ARN of a certificate that the simulator never held, for any alias.
+    FOREIGN_CERTIFICATES = flag("foreign_certificates", "true");
+    /// Whether CloudFront still takes only RSA keys of up to 2048 bits, and ECDSA keys of 256.
+    CERTIFICATE_KEYS = choice("certificate_keys", &["current", "old"]);
     /// How long DistributionNotDisabled persists after a disabled distribution is Deployed.
     DISABLE_LAG = seconds("disable_lag", "0");
     /// How long a deleted CloudFront object can still be read.

@@ -138,6 +138,7 @@ const DEFAULT_GROUP: &str = "CreatedByCloudFront";
 fn tenant_rules(write: &mut Write) -> ApiResult<()> {
     write.forbid_change("Name")?;
     domains::check(write)?;
+    super::certificates::check(write)?;
     let Ok(Some(distribution)) = write.named_at(&DISTRIBUTION, "DistributionId") else {
         return Err(ApiError::new(
             404,

@@ -19,7 +19,7 @@ use aws_sdk_cloudfront::types as aws;
 use engine::arn::Arn;
 use tfplugin::Field;
 
-use super::usage;
+use super::{certificates, usage};
 use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 use behaviors::{Behavior, LambdaAssociation};
@@ -228,7 +228,9 @@ impl Versioned for Distribution {
     async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
         let (wanted, config) = (self.clone(), self.settings.to_config()?);
         edge_rules::check_roles(&config, None, cx).await?;
-        let mut made = creation.make(self, cx).await?;
+        certificates::until_issued(&config, None, cx).await?;
+        let made = creation.make(self, cx).await;
+        let mut made = certificates::explained(made, &config, cx).await?;
         let policy = config.continuous_deployment_policy_id().unwrap_or_default();
         if !policy.is_empty() && made.object.deployment_policy() != Some(policy) {
             made = write(&wanted, &self.id, cx).await?;

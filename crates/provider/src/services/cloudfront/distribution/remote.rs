@@ -10,7 +10,7 @@ use super::unmanaged::Carrier;
 use super::{Distribution, edge_rules, origins};
 use crate::services::cloudfront::reply::Recorder;
 use crate::services::cloudfront::versioned::*;
-use crate::services::cloudfront::{continuous_deployment, tags, usage};
+use crate::services::cloudfront::{certificates, continuous_deployment, tags, usage};
 use crate::services::prelude::*;
 
 /// The XML elements that both kinds clear by leaving them out. Whatever else an update leaves out is not
@@ -163,7 +163,9 @@ pub async fn update<T: Versioned<Held = Held>>(
         Version::current(&this.key(), cx).await?
     } else {
         edge_rules::check_roles(&wanted, Some(&before), cx).await?;
-        write(this, &this.key(), cx).await?
+        certificates::until_issued(&wanted, Some(&before), cx).await?;
+        let written = write(this, &this.key(), cx).await;
+        certificates::explained(written, &wanted, cx).await?
     };
     go_live(this, written, cx).await
 }

@@ -7,6 +7,7 @@ mod lookup;
 use aws_sdk_cloudfront::types as aws;
 
 use super::{connection_group, tags};
+use crate::services::acm;
 use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
 use crate::wire::Built;
@@ -230,6 +231,12 @@ impl Versioned for Tenant {
         delete_once_disabled(&self.id, disable, cx).await?;
         connection_group::finish_deleting(&self.connection_group_id, cx).await;
         Ok(())
+    }
+
+    fn holds(&self) -> BTreeSet<Key> {
+        let own =
+            (self.customizations.iter()).filter_map(|all| all.certificate.as_ref()?.arn.as_deref());
+        own.map(Key::of::<acm::Certificate>).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use super::DISTRIBUTION;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
 use crate::services::cloudfront::call::{Call, check_etag};
+use crate::services::cloudfront::certificates::{self, UNCOVERED};
 use crate::services::cloudfront::kind::{Write, illegal_update};
 use crate::services::cloudfront::object::Object;
 use crate::services::cloudfront::paging::Paging;
@@ -43,9 +44,7 @@ pub fn check_aliases(write: &Write) -> ApiResult<()> {
     }
     // No authority issues a certificate for this top-level domain.
     if of(write.config).any(|alias| alias.ends_with(".invalid")) {
-        return refuse(
-            "The certificate that is attached to your distribution doesn't cover the alternate domain name (CNAME) that you're trying to add.",
-        );
+        return refuse(UNCOVERED);
     }
     Ok(())
 }
@@ -201,6 +200,7 @@ fn resource<'w>(world: &'w World, call: &Call, element: &str) -> ApiResult<&'w O
 /// Both sides deploy together, so the domain is served throughout.
 fn transfer(world: &mut World, domain: &str, target: &Object) -> ApiResult<Object> {
     if !is_domain(domain)
+        || !certificates::may_cover(world, target.config(), domain)
         || target
             .config()
             .flag("ViewerCertificate/CloudFrontDefaultCertificate")

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{associations, behaviors, domains, is_forbidden_header, is_multi_tenant, staging};
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::Xml;
+use crate::services::cloudfront::certificates;
 use crate::services::cloudfront::kind::{Write, illegal_update};
 use crate::services::cloudfront::network::VPC_ORIGIN;
 use crate::services::cloudfront::settings::CERTIFICATE_PROPAGATION;
@@ -22,6 +23,7 @@ pub fn check(write: &mut Write) -> ApiResult<()> {
     settings(write.config)?;
     certificate(write)?;
     domains::check_aliases(write)?;
+    certificates::check(write)?;
     associations::check(write)?;
     staging::check_distribution(write)?;
     vpc_origins(write)?;
@@ -241,9 +243,7 @@ fn certificate(write: &mut Write) -> ApiResult<()> {
                 .or_insert(world.now);
             let is_early = world.now < heard.after(world.settings.number(&CERTIFICATE_PROPAGATION));
             if is_early || (source == "acm" && named.text.split(':').nth(3) != Some("us-east-1")) {
-                return refuse(
-                    "The specified SSL certificate doesn't exist, isn't in us-east-1 region, isn't valid, or doesn't include a valid certificate chain.",
-                );
+                return refuse(certificates::UNUSABLE);
             }
             if certificate.get("SSLSupportMethod").is_none() {
                 return refuse(

@@ -10,6 +10,7 @@ use aws_sdk_cloudfront::types as aws;
 use super::checks::{BehaviorOutline, OriginIds};
 use super::remote::{self, Held};
 use super::{Distribution, edge_rules, imported_id};
+use crate::services::cloudfront::certificates;
 use crate::services::cloudfront::versioned::*;
 use crate::services::cloudfront::{tenant, usage};
 use crate::services::prelude::*;
@@ -183,8 +184,11 @@ impl Versioned for MultiTenantDistribution {
     }
 
     async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
-        edge_rules::check_roles(&self.settings.to_config()?, None, cx).await?;
-        let made = creation.make(self, cx).await?;
+        let config = self.settings.to_config()?;
+        edge_rules::check_roles(&config, None, cx).await?;
+        certificates::until_issued(&config, None, cx).await?;
+        let made = creation.make(self, cx).await;
+        let made = certificates::explained(made, &config, cx).await?;
         go_live(self, made, cx).await
     }
 
