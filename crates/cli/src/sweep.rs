@@ -49,7 +49,7 @@ struct AccountArgs {
     /// A profile in the shared AWS configuration
     #[arg(long)]
     profile: Option<String>,
-    /// Where to look for code signing configs and capacity providers; the other types are global [default: from the environment or profile, else us-east-1]
+    /// Where to look for code signing configs, capacity providers and certificates outside us-east-1; the other types are global [default: from the environment or profile, else us-east-1]
     #[arg(long)]
     region: Option<String>,
 }

@@ -7,6 +7,7 @@ pub mod aws;
 pub mod configs;
 
 mod buckets;
+mod certificates;
 mod cloudfront_parts;
 mod command;
 mod differential;

@@ -1,9 +1,11 @@
 //! `aws_acm_certificate`.
 
+use aws_sdk_acm::operation::request_certificate::builders::RequestCertificateFluentBuilder;
 use aws_sdk_acm::types as aws;
-use engine::{arn, names};
+use engine::arn;
 use tfplugin::{Field, Value};
 
+use super::request::Request;
 use super::upload::Upload;
 use super::{deferral, issuance, pem, remote, renewal};
 use crate::services::prelude::*;
@@ -193,15 +195,19 @@ impl Resource for Certificate {
     }
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {
-        self.arn = match self.private_key.is_empty() {
-            true => self.request(cx).await?,
-            false => self.upload()?.create(&self.tags_all, cx).await?,
+        let (request, arn) = match self.private_key.is_empty() {
+            true => {
+                let (request, arn) = Request::send(self.request(cx)?, cx).await?;
+                (Some(request), arn)
+            }
+            false => (None, self.upload()?.create(&self.tags_all, cx).await?),
         };
-        self.id = self.arn.clone();
+        (self.id, self.arn) = (arn.clone(), arn);
         cx.commit();
         cx.session.run.notes.add(&remote::MADE, &self.arn);
-        issuance::until_described(&self.arn, cx).await?;
-        Ok(Written::Sent)
+        let described = issuance::until_described(&self.arn, cx).await;
+        request.into_iter().for_each(|it| it.end(cx));
+        described.map(|()| Written::Sent)
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
@@ -264,8 +270,7 @@ const UPLOADED: [Field<Certificate, String>; 3] = [
 ];
 
 impl Certificate {
-    /// The token makes it safe to repeat.
-    async fn request(&self, cx: &Context) -> Result<String> {
+    fn request(&self, cx: &Context) -> Result<RequestCertificateFluentBuilder> {
         let given =
             |text: &String| Some(text.clone()).filter(|it| !it.is_empty() && it != NO_METHOD);
         let others = (self.subject_alternative_names.iter()).map(|name| name.to_lowercase());
@@ -281,8 +286,7 @@ impl Certificate {
             let export = given(&options.export).map(|it| it.as_str().into());
             options.changeable().set_export(export).build()
         });
-        let request = (cx.acm().request_certificate())
-            .idempotency_token(names::unique("tf"))
+        Ok((cx.acm().request_certificate())
             .domain_name(self.domain_name.to_lowercase())
             .set_subject_alternative_names((!others.is_empty()).then_some(others))
             .set_validation_method(given(&self.validation_method).map(|it| it.as_str().into()))
@@ -290,9 +294,7 @@ impl Certificate {
             .set_key_algorithm(given(&self.key_algorithm).map(|it| it.as_str().into()))
             .set_certificate_authority_arn(given(&self.certificate_authority_arn))
             .set_options(options)
-            .set_tags(remote::tag_list(&self.tags_all)?);
-        let reply = cx.call(|| request.clone().send()).await?;
-        (reply.certificate_arn).ok_or_else(|| Error::incomplete("the certificate's ARN"))
+            .set_tags(remote::tag_list(&self.tags_all)?))
     }
 
     fn upload(&self) -> Result<Upload> {

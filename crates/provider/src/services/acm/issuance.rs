@@ -73,7 +73,7 @@ pub async fn until_issued(
         if Instant::now() >= *next {
             let findings = look(&held, cx).await;
             let is_hopeless =
-                |it| earlier.contains(it) && patience.is_spent(&it.1, started.elapsed());
+                |it: &(_, Finding)| earlier.contains(it) && patience.is_spent(&it.1, started.elapsed());
             if findings.iter().any(is_hopeless) {
                 return Err(Error::new(
                     "The certificate is still pending validation",

@@ -9,6 +9,7 @@ mod pem;
 mod publication;
 mod remote;
 mod renewal;
+mod request;
 mod upload;
 mod validation;
 

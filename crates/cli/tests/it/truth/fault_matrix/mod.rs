@@ -22,7 +22,8 @@ use subject::Subject;
 
 /// The types that AWS names, and whose create takes no token that a second run could look for. Nothing tells
 /// the object of a killed create from another team's, so the next apply makes a second one. A zone is never adopted.
-const NAMELESS: [&str; 4] = [
+const NAMELESS: [&str; 5] = [
+    "aws_acm_certificate",
     "aws_lambda_code_signing_config",
     "aws_lambda_event_source_mapping",
     "aws_lambda_layer_version",
