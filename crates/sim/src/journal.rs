@@ -102,6 +102,8 @@ pub enum FaultKind {
     /// The call takes effect, and is answered with a 5xx.
     ErrorAfter,
     Deny,
+    /// The credentials are unknown, as in a region that the account has not opted in to.
+    Disabled,
     /// The connection closes before the call takes effect.
     DropBefore,
     /// The call takes effect, and the connection closes with no reply.

@@ -6,7 +6,7 @@ use http::HeaderMap;
 use serde_json::{Map, Value, json};
 
 use super::visit::{Step, Visit};
-use super::{Failure, Stage, headers, origin};
+use super::{Failure, Stage, function_logs, headers, origin};
 use crate::api::{Reply, Request};
 use crate::runtime::js::Returned;
 use crate::services::cloudfront::function::{self, FUNCTION};
@@ -73,14 +73,13 @@ async fn run(
             .and_then(|function| function.live_config());
         live.map(|config| function::program(&world, account, config))
     };
-    visit.notes.push(format!(
-        "{} {}",
-        stage.name(),
-        arn.rsplit('/').next().unwrap_or(arn)
-    ));
+    let name = arn.rsplit('/').next().unwrap_or(arn);
+    visit.notes.push(format!("{} {name}", stage.name()));
     let program =
         program.ok_or_else(|| Failure::function_failed("the function is not published".into()))?;
     let run = program.run(event.clone()).await;
+    let request = event["context"]["requestId"].as_str().unwrap_or_default();
+    function_logs::of_cloudfront_function(visit, name, request, &run.logs);
     visit
         .notes
         .extend(run.logs.iter().map(|line| format!("log: {line}")));

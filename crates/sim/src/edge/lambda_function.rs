@@ -7,10 +7,10 @@ use http::HeaderMap;
 use serde_json::{Value, json};
 
 use super::visit::{Step, Visit};
-use super::{Failure, Stage, headers};
-use crate::api::{Caller, Reply, Request};
+use super::{Failure, Stage, function_logs, headers};
+use crate::api::{Reply, Request};
 use crate::protocol::Xml;
-use crate::services::{lambda, logs};
+use crate::services::lambda;
 
 pub async fn on_request(
     visit: &mut Visit<'_>,
@@ -106,7 +106,8 @@ async fn run(
         stage.name(),
         arn.rsplit(":function:").next().unwrap_or(arn)
     ));
-    let run = lambda::edge::run(visit.shared, arn, &json!({"Records": [{ "cf": cf }]})).await;
+    let event = json!({"Records": [{ "cf": cf }]});
+    let run = lambda::edge::run(visit.shared, arn, &visit.region, &event).await;
     visit
         .notes
         .extend(run.logs.iter().map(|line| format!("log: {line}")));
@@ -116,21 +117,7 @@ async fn run(
 /// CloudFront logs a result that it refuses.
 fn invalid(visit: &Visit, cause: String) -> Failure {
     let failure = Failure::lambda_result(cause);
-    let source = logs::Source {
-        owner: &Caller {
-            account: visit.site.account.clone(),
-            region: "us-east-1".into(),
-            ..Caller::default()
-        },
-        role: "AWSServiceRoleForCloudFrontLogger",
-        group: &format!("/aws/cloudfront/LambdaEdge/{}", visit.site.distribution_id),
-        stream: "validation",
-    };
-    logs::append_as_service(
-        &mut visit.shared.world(),
-        &source,
-        vec![failure.cause.clone()],
-    );
+    function_logs::of_invalid_result(visit, &failure.cause);
     failure
 }
 

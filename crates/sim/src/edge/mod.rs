@@ -7,6 +7,7 @@ mod cache;
 mod cloudfront_function;
 mod failure;
 mod forwarding;
+mod function_logs;
 mod headers;
 mod lambda_function;
 mod local;

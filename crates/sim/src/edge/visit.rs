@@ -6,8 +6,8 @@ use http::Method;
 
 use super::site::{Behavior, Site};
 use super::{
-    Failure, Stage, cache, cloudfront_function, forwarding, headers, lambda_function, origin,
-    response_policy, signed,
+    Failure, Stage, cache, cloudfront_function, forwarding, function_logs, headers,
+    lambda_function, origin, response_policy, signed,
 };
 use crate::api::{Reply, Request};
 use crate::protocol::Xml;
@@ -23,6 +23,8 @@ pub struct Visit<'a> {
     pub behavior: Behavior<'a>,
     /// The origin or origin group that the request goes to. A function may change it.
     pub origin: Xml,
+    /// Where Lambda@Edge runs for this viewer.
+    pub region: String,
     /// What the printed line will say.
     pub notes: &'a mut Vec<String>,
 }
@@ -51,6 +53,7 @@ impl<'a> Visit<'a> {
             site,
             behavior,
             origin,
+            region: function_logs::region(request),
             notes,
         }
     }
@@ -81,6 +84,7 @@ impl<'a> Visit<'a> {
     }
 
     fn admit(&self, request: &mut Request, country: &str) -> Result<(), Failure> {
+        function_logs::check_region(&self.region)?;
         if request.path.len() + request.query.len() > MAX_URL {
             return Err(Failure::new(
                 414,
@@ -285,7 +289,9 @@ impl<'a> Visit<'a> {
         let request = Request {
             method: Method::GET,
             path: custom.text("ResponsePagePath").into(),
-            headers: headers::filtered(&failed.headers, |name| name == "host"),
+            headers: headers::filtered(&failed.headers, |name| {
+                name == "host" || name == function_logs::REGION_HEADER
+            }),
             client_ip: failed.client_ip.clone(),
             id: failed.id.clone(),
             ..Request::default()

@@ -18,6 +18,8 @@ pub struct Fault {
     pub service: Option<String>,
     /// Such as `CreateFunction`.
     pub operation: Option<String>,
+    /// The region that the call is signed for.
+    pub region: Option<String>,
     /// Only writes, or only reads.
     pub write: Option<bool>,
     /// Text that the decoded path must contain, such as a function's name.
@@ -68,6 +70,7 @@ impl Fault {
             kind,
             service: None,
             operation: None,
+            region: None,
             write: None,
             path: None,
             nth: None,
@@ -142,6 +145,7 @@ impl Fault {
                 .operation
                 .as_deref()
                 .is_none_or(|name| name == operation.name)
+            && (self.region.as_ref()).is_none_or(|name| *name == request.caller.region)
             && self.write.is_none_or(|write| write == operation.write)
             && self
                 .path
@@ -189,6 +193,7 @@ impl Faults {
     pub fn always_denied(&self, service: &str) -> Vec<String> {
         let faults = self.rules.iter().map(|rule| &rule.fault).filter(|fault| {
             fault.kind == FaultKind::Deny
+                && fault.region.is_none()
                 && (&fault.path, fault.nth, fault.count, fault.probability)
                     == (&None, None, None, None)
         });

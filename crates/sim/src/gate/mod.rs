@@ -100,6 +100,7 @@ impl Gate {
             Some(FaultKind::Throttle) => Err(dialect.throttle()),
             Some(FaultKind::Error) => Err(dialect.fail()),
             Some(FaultKind::Deny) => Err(passage.denial()),
+            Some(FaultKind::Disabled) => Err(dialect.disown()),
             _ => match hit.as_ref().and_then(|hit| hit.passing) {
                 Some(it) => Err(ApiError::new(it.error.0, it.error.1, it.message)),
                 None => self.run(&mut passage).await,
@@ -135,7 +136,7 @@ impl Gate {
         let exclusive = service.exclusive(&shared.world(), &input);
         let mut _claim = None;
         if let Some(exclusive) = exclusive {
-            _claim = Some(self.claims.take(exclusive.arn).ok_or(exclusive.refusal)?);
+            _claim = Some(self.claims.take(&exclusive.arn).ok_or(exclusive.refusal)?);
             tokio::time::sleep(exclusive.duration).await;
         }
         let output = match operation.handler {

@@ -109,6 +109,16 @@ impl Dialect {
         ApiError::new(self.denied.0, self.denied.1, message)
     }
 
+    /// As a region answers that the account has not opted in to.
+    pub fn disown(&self) -> ApiError {
+        let code = match self.protocol {
+            Protocol::Json | Protocol::RestJson => "UnrecognizedClientException",
+            Protocol::Query | Protocol::RestXml => "InvalidClientTokenId",
+        };
+        let message = "The security token included in the request is invalid.";
+        ApiError::new(self.denied.0, code, message)
+    }
+
     pub fn refuse(&self, flaw: Flaw) -> ApiError {
         match flaw.kind {
             FlawKind::Unknown => ApiError::not_simulated(&flaw.message),

@@ -122,6 +122,7 @@ pub struct Passing {
 }
 
 pub struct Exclusive {
+    /// Or several, with spaces between them.
     pub arn: String,
     /// In real time.
     pub duration: Duration,

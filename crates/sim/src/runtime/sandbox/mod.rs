@@ -195,6 +195,7 @@ impl Sandboxes {
         let index = idle.iter().rposition(|(program, _)| {
             Arc::ptr_eq(&program.deployment, &wanted.deployment)
                 && (&program.name, &program.version) == (&wanted.name, &wanted.version)
+                && program.owner.region == wanted.owner.region
                 && program.is_provisioned == wanted.is_provisioned
         })?;
         Some(idle.remove(index).1)
@@ -208,8 +209,11 @@ impl Sandboxes {
 impl Program {
     pub fn log_stream(&self) -> String {
         let deployed = self.deployment.modified;
+        // Other functions may share a group of the user's own.
+        let is_shared = self.log_group != format!("/aws/lambda/{}", self.name);
+        let function = if is_shared { self.name.as_str() } else { "" };
         format!(
-            "{}/[{}]{:032x}",
+            "{}/{function}[{}]{:032x}",
             deployed.format("%Y/%m/%d"),
             self.version,
             deployed.epoch_millis()

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::invoke::{self, Call};
 use super::names::{Target, VersionId};
-use super::replicas::{self, MASTER_REGION};
+use super::replicas;
+pub use super::replicas::{MASTER_REGION, REGIONS};
 use super::settings::RESERVED_ZERO_AT_EDGE;
 use crate::clock::Time;
 use crate::services::{Shared, World, iam};
@@ -60,9 +61,9 @@ pub fn hold(
     replicas::hold(world, distribution_id, version_arns, since);
 }
 
-/// Runs a version's replica.
-pub async fn run(shared: &Arc<Shared>, arn: &str, event: &Value) -> EdgeRun {
-    let call = replica_call(&shared.world(), arn);
+/// Runs a version's replica in `region`, which is where it logs.
+pub async fn run(shared: &Arc<Shared>, arn: &str, region: &str, event: &Value) -> EdgeRun {
+    let call = replica_call(&shared.world(), arn, region);
     let call = match call {
         Ok(call) => call,
         Err(reason) => {
@@ -79,7 +80,7 @@ pub async fn run(shared: &Arc<Shared>, arn: &str, event: &Value) -> EdgeRun {
     }
 }
 
-fn replica_call(world: &World, arn: &str) -> Result<Call, String> {
+fn replica_call(world: &World, arn: &str, region: &str) -> Result<Call, String> {
     let missing = || format!("{arn} does not exist");
     let target = Target::from_arn(arn).ok_or_else(missing)?;
     let function = target.find(world).map_err(|_| missing())?;
@@ -94,6 +95,7 @@ fn replica_call(world: &World, arn: &str) -> Result<Call, String> {
             "its role {role} is gone, or edgelambda.amazonaws.com cannot assume it"
         ));
     }
+    call.program.owner.region = region.into();
     call.program.name = format!("{MASTER_REGION}.{}", function.name());
     if call.program.log_group == format!("/aws/lambda/{}", function.name()) {
         call.program.log_group = format!("/aws/lambda/{}", call.program.name);

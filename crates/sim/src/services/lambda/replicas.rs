@@ -18,9 +18,10 @@ use crate::error::ApiResult;
 use crate::protocol::{Input, merge};
 use crate::services::{World, iam};
 
-/// Where edge functions are made. The simulator's edge runs them there too.
+/// Where edge functions are made.
 pub const MASTER_REGION: &str = "us-east-1";
-const REGIONS: [&str; 13] = [
+/// Those that have a regional edge cache.
+pub const REGIONS: [&str; 13] = [
     "us-east-1",
     "us-east-2",
     "us-west-1",

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Value, json};
 
+use super::settings::{LOG_DELAY, LOG_PAGE_SIZE};
 use super::{Group, Maker, PAGING, group, group_arn, not_found};
 use crate::api::Caller;
 use crate::error::{ApiError, ApiResult};
@@ -13,10 +14,6 @@ use crate::services::{Operation, World, read};
 
 /// A group forgets older lines, so that a simulator left running does not grow.
 const MAX_EVENTS: usize = 5000;
-const EVENT_PAGING: Paging = Paging {
-    most: 10_000,
-    ..PAGING
-};
 
 pub const OPERATIONS: &[Operation] = &[
     read("DescribeLogStreams", describe_streams),
@@ -48,7 +45,7 @@ pub fn append(world: &mut World, source: &Source, lines: Vec<String>) {
             &Question::new(action, &format!("{arn}:log-stream:{stream}")),
         )
     };
-    let has_group = world.logs.0.contains_key(&arn) || may("logs:CreateLogGroup", "");
+    let has_group = world.logs.groups.contains_key(&arn) || may("logs:CreateLogGroup", "");
     if has_group && may("logs:PutLogEvents", source.stream) {
         append_as_service(world, source, lines);
     }
@@ -57,7 +54,8 @@ pub fn append(world: &mut World, source: &Source, lines: Vec<String>) {
 /// For a service that logs under a role of its own, which always may.
 pub fn append_as_service(world: &mut World, source: &Source, lines: Vec<String>) {
     let (arn, now) = (group_arn(source.owner, source.group), world.now);
-    let group = world.logs.0.entry(arn);
+    let arrival = now.after(world.settings.number(&LOG_DELAY)).epoch_millis();
+    let group = world.logs.groups.entry(arn);
     let events = &mut group
         .or_insert_with(|| Group::new(source.owner, source.group, now, Maker::Function))
         .events;
@@ -66,6 +64,7 @@ pub fn append_as_service(world: &mut World, source: &Source, lines: Vec<String>)
         events.kept.push_back(Event {
             id: format!("{:020}", events.written),
             time: now.epoch_millis(),
+            arrival,
             stream: source.stream.into(),
             message,
         });
@@ -79,6 +78,7 @@ pub fn append_as_service(world: &mut World, source: &Source, lines: Vec<String>)
 struct Event {
     id: String,
     time: i64,
+    arrival: i64,
     stream: String,
     message: String,
 }
@@ -92,13 +92,29 @@ impl Event {
     }
 
     fn describe(&self) -> Value {
-        json!({"timestamp": self.time, "ingestionTime": self.time, "message": self.message})
+        json!({"timestamp": self.time, "ingestionTime": self.arrival, "message": self.message})
+    }
+}
+
+fn arrived<'a>(
+    world: &'a mut World,
+    input: &Input,
+) -> ApiResult<impl Iterator<Item = &'a Event> + use<'a>> {
+    let now = world.now.epoch_millis();
+    let all = group(world, input)?.events.kept.iter();
+    Ok(all.filter(move |event| event.arrival <= now))
+}
+
+fn paging(world: &World) -> Paging {
+    Paging {
+        most: world.settings.count(&LOG_PAGE_SIZE).max(1),
+        ..PAGING
     }
 }
 
 fn describe_streams(world: &mut World, input: &Input) -> ApiResult<Value> {
     let mut spans = BTreeMap::new();
-    for event in &group(world, input)?.events.kept {
+    for event in arrived(world, input)? {
         spans
             .entry(&event.stream)
             .or_insert((event.time, event.time))
@@ -127,7 +143,8 @@ fn filter(world: &mut World, input: &Input) -> ApiResult<Value> {
             "FilterLogEvents but for plain terms, oldest first",
         ));
     }
-    let events = group(world, input)?.events.kept.iter().filter(|event| {
+    let paging = paging(world);
+    let events = arrived(world, input)?.filter(|event| {
         event.is_within(input)
             && event.stream.starts_with(input.text("logStreamNamePrefix"))
             && (!input.has("logStreamNames")
@@ -142,13 +159,14 @@ fn filter(world: &mut World, input: &Input) -> ApiResult<Value> {
         entry["logStreamName"] = event.stream.as_str().into();
         (event.id.clone(), entry)
     });
-    let page = input.page(&EVENT_PAGING, events)?;
+    let page = input.page(&paging, events)?;
     Ok(json!({"events": page.items, "nextToken": page.next}))
 }
 
 /// Pages forward only. At the end of the stream, the token that was sent comes back.
 fn get(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let all = group(world, input)?.events.kept.iter();
+    let paging = paging(world);
+    let all = arrived(world, input)?;
     let mut events =
         Vec::from_iter(all.filter(|event| event.stream == input.text("logStreamName")));
     let end = hex::encode(&events.last().ok_or_else(|| not_found("stream"))?.id);
@@ -159,7 +177,7 @@ fn get(world: &mut World, input: &Input) -> ApiResult<Value> {
         events.drain(..events.len().saturating_sub(limit as usize));
     }
     let page = input.page(
-        &EVENT_PAGING,
+        &paging,
         events.iter().map(|it| (it.id.clone(), it.describe())),
     )?;
     Ok(json!({"events": page.items, "nextForwardToken": page.next.unwrap_or(end)}))

@@ -1,18 +1,22 @@
-//! CloudWatch Logs: log groups, and what functions write to them.
+//! CloudWatch Logs: log groups, what functions write to them, and deliveries.
 
+mod delivery;
 mod events;
+mod settings;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+pub use delivery::holds_distribution;
 pub use events::{Source, append, append_as_service};
 
 use crate::api::Caller;
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Dialect, Input, Paging, merge};
-use crate::services::{Dump, Need, Operation, Passing, Service, World, read, write};
+use crate::services::{Dump, Exclusive, Need, Operation, Passing, Service, World, read, write};
+use crate::settings::Setting;
 use crate::tags::Tags;
 
 const RETENTION_DAYS: [u64; 22] = [
@@ -36,6 +40,7 @@ impl Service for Logs {
     fn operations(&self) -> Vec<Operation> {
         [
             events::OPERATIONS,
+            &delivery::operations(),
             &[
                 write("CreateLogGroup", create),
                 read("DescribeLogGroups", describe),
@@ -64,7 +69,14 @@ impl Service for Logs {
         .concat()
     }
 
-    fn needs(&self, _: &World, input: &Input, usual: Need) -> Vec<Need> {
+    fn settings(&self) -> &'static [&'static Setting] {
+        settings::SETTINGS
+    }
+
+    fn needs(&self, world: &World, input: &Input, usual: Need) -> Vec<Need> {
+        if let Some(needs) = delivery::needs(world, input, &usual) {
+            return needs;
+        }
         let group = named_arn(input);
         let need = match input.operation {
             _ if input.has("resourceArn") || group.ends_with(":log-group:") => usual,
@@ -80,6 +92,14 @@ impl Service for Logs {
         [need].into_iter().chain(to_tag).collect()
     }
 
+    fn exclusive(&self, world: &World, input: &Input) -> Option<Exclusive> {
+        delivery::exclusive(world, input)
+    }
+
+    fn settle(&self, world: &mut World) {
+        delivery::settle(world);
+    }
+
     fn dialect(&self, usual: Dialect) -> Dialect {
         Dialect {
             internal: (503, "ServiceUnavailableException"),
@@ -88,19 +108,28 @@ impl Service for Logs {
     }
 
     fn passing_errors(&self) -> &'static [Passing] {
-        &[Passing {
-            name: "group_unseen",
-            operations: &["PutRetentionPolicy"],
-            error: (400, "AccessDeniedException"),
-            message: "The caller is not authorized to perform: logs:PutRetentionPolicy because no identity-based policy allows the logs:PutRetentionPolicy action",
-        }]
+        &[
+            Passing {
+                name: "group_unseen",
+                operations: &["PutRetentionPolicy"],
+                error: (400, "AccessDeniedException"),
+                message: "The caller is not authorized to perform: logs:PutRetentionPolicy because no identity-based policy allows the logs:PutRetentionPolicy action",
+            },
+            Passing {
+                name: "delivery_busy",
+                operations: delivery::WRITES,
+                error: (400, "ConflictException"),
+                message: delivery::BUSY,
+            },
+        ]
     }
 
     /// Groups that functions made for themselves are nobody's objects, so they are left out.
     fn dump(&self, world: &World, dump: &mut Dump) {
+        world.logs.deliveries.dump(dump);
         for (arn, group) in world
             .logs
-            .0
+            .groups
             .iter()
             .filter(|(_, it)| it.maker == Maker::Client)
         {
@@ -111,9 +140,12 @@ impl Service for Logs {
     }
 }
 
-/// Log groups, by ARN.
 #[derive(Clone, Default)]
-pub struct State(BTreeMap<String, Group>);
+pub struct State {
+    /// By ARN.
+    groups: BTreeMap<String, Group>,
+    deliveries: delivery::State,
+}
 
 #[derive(Clone)]
 struct Group {
@@ -152,7 +184,7 @@ impl Group {
 
 fn create(world: &mut World, input: &Input) -> ApiResult<Value> {
     let arn = named_arn(input);
-    if world.logs.0.contains_key(&arn) {
+    if world.logs.groups.contains_key(&arn) {
         let message = "The specified log group already exists";
         return Err(ApiError::new(
             400,
@@ -171,7 +203,7 @@ fn create(world: &mut World, input: &Input) -> ApiResult<Value> {
     if input["logGroupClass"] == "DELIVERY" {
         group.fields["retentionInDays"] = 2.into();
     }
-    world.logs.0.insert(arn, group);
+    world.logs.groups.insert(arn, group);
     Ok(Value::Null)
 }
 
@@ -183,13 +215,17 @@ fn describe(world: &mut World, input: &Input) -> ApiResult<Value> {
             .strings("logGroupIdentifiers")
             .map(|it| resolve(&input.caller, it)),
     );
-    let groups = world.logs.0.iter().filter(|(arn, Group { fields, .. })| {
-        let name = fields["logGroupName"].as_str().unwrap_or_default();
-        arn.starts_with(&prefix)
-            && name.contains(input.text("logGroupNamePattern"))
-            && (named.is_empty() || named.contains(arn))
-            && input.selects("logGroupClass", &fields["logGroupClass"])
-    });
+    let groups = world
+        .logs
+        .groups
+        .iter()
+        .filter(|(arn, Group { fields, .. })| {
+            let name = fields["logGroupName"].as_str().unwrap_or_default();
+            arn.starts_with(&prefix)
+                && name.contains(input.text("logGroupNamePattern"))
+                && (named.is_empty() || named.contains(arn))
+                && input.selects("logGroupClass", &fields["logGroupClass"])
+        });
     let page = input.page(
         &PAGING,
         groups.map(|(arn, it)| (arn.clone(), it.fields.clone())),
@@ -202,7 +238,7 @@ fn delete(world: &mut World, input: &Input) -> ApiResult<Value> {
         let message = "Cannot delete a log group that has deletion protection enabled.";
         return Err(ApiError::new(400, "ValidationException", message));
     }
-    world.logs.0.remove(&named_arn(input));
+    world.logs.groups.remove(&named_arn(input));
     Ok(Value::Null)
 }
 
@@ -228,24 +264,34 @@ fn set(world: &mut World, input: &Input, field: &str) -> ApiResult<Value> {
 }
 
 fn list_tags(world: &mut World, input: &Input) -> ApiResult<Value> {
-    Ok(json!({"tags": group(world, input)?.tags}))
+    Ok(json!({"tags": tags(world, input)?}))
 }
 
 fn tag(world: &mut World, input: &Input) -> ApiResult<Value> {
-    let group = group(world, input)?;
-    group.tags = group.tags.with(&input["tags"]).map_err(invalid)?;
+    let tags = tags(world, input)?;
+    *tags = tags.with(&input["tags"]).map_err(invalid)?;
     Ok(Value::Null)
 }
 
 fn untag(world: &mut World, input: &Input) -> ApiResult<Value> {
     let keys = input.strings("tagKeys").chain(input.strings("tags"));
-    group(world, input)?.tags.remove(keys);
+    tags(world, input)?.remove(keys);
     Ok(Value::Null)
+}
+
+fn tags<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Tags> {
+    let arn = named_arn(input);
+    match arn.contains(":log-group:") {
+        true => Ok(&mut group(world, input)?.tags),
+        false => {
+            (world.logs.deliveries.tags(&arn, &input.caller)).ok_or_else(|| not_found("resource"))
+        }
+    }
 }
 
 fn group<'a>(world: &'a mut World, input: &Input) -> ApiResult<&'a mut Group> {
     let arn = named_arn(input);
-    (world.logs.0.get_mut(&arn))
+    (world.logs.groups.get_mut(&arn))
         .filter(|_| arn.starts_with(&group_arn(&input.caller, "")))
         .ok_or_else(|| not_found("group"))
 }

@@ -26,7 +26,7 @@ use super::{crud, invalidation, monitoring, writes};
 use crate::clock::Time;
 use crate::error::{ApiError, ApiResult};
 use crate::protocol::{Output, Xml};
-use crate::services::{World, lambda};
+use crate::services::{World, lambda, logs};
 
 pub static DISTRIBUTION: Kind = Kind {
     name: "cloudfront_distribution",
@@ -208,6 +208,10 @@ fn delete_rules(world: &World, object: &Object) -> ApiResult<()> {
     {
         let message = "The distribution you are trying to delete has not been disabled.";
         return Err(ApiError::new(409, "DistributionNotDisabled", message));
+    }
+    if logs::holds_distribution(world, &object.arn) {
+        let message = "The distribution is the resource of a delivery source.";
+        return Err(ApiError::new(409, "ResourceInUse", message));
     }
     Ok(())
 }
