@@ -19,6 +19,7 @@ mod harness;
 mod install;
 mod lambda;
 mod layers;
+mod log_delivery;
 mod overlay;
 mod ownership;
 mod provider_block;

@@ -90,6 +90,10 @@ fn attached_kinds(fields: &Value) -> Vec<&'static str> {
             "lambda_provisioned_concurrency_config",
         ),
         ("Url", "lambda_function_url"),
+        (
+            "DeliveryDestinationPolicy",
+            "cloudwatch_log_delivery_destination_policy",
+        ),
         ("InvokeConfig", "lambda_function_event_invoke_config"),
     ];
     let present = single

@@ -7,8 +7,10 @@ use crate::session::client;
 #[rustfmt::skip]
 pub static LOGS: Service = Service {
     prefix: "logs",
+    own_rates: &[("FilterLogEvents", 10.0)],
     errors: &[
         error("OperationAbortedException").passes_within(60),
+        error("ConflictException").saying("currently being updated").passes_within(120),
         // A policy that goes by tags sees those of a new group late.
         error("AccessDeniedException").saying("no identity-based policy allows").of(&["PutRetentionPolicy"]).passes_within(120),
     ],

@@ -3,6 +3,7 @@
 use aws_sdk_cloudwatchlogs::types as aws;
 use engine::names;
 
+use super::tags;
 use crate::services::prelude::*;
 
 const RETENTIONS: [i32; 23] = [
@@ -89,7 +90,7 @@ impl Resource for LogGroup {
             .set_log_group_class(self.log_group_class.to_aws()?)
             .set_kms_key_id(self.kms_key_id.clone())
             .set_deletion_protection_enabled(self.deletion_protection_enabled.then_some(true))
-            .set_tags(self.tags_all.to_aws()?.filter(|tags| !tags.is_empty()));
+            .set_tags(tags::if_any(&self.tags_all));
         let send = || async { request.clone().send().await.map(drop) };
         let recover = || async {
             match namesake.is_unseen() {
@@ -142,23 +143,7 @@ impl Resource for LogGroup {
     }
 
     async fn retag(&self, change: &TagChange, cx: &Context) -> Result {
-        if !change.remove.is_empty() {
-            let request = cx
-                .logs()
-                .untag_resource()
-                .resource_arn(&self.arn)
-                .set_tag_keys(change.remove.to_aws()?);
-            cx.call(|| request.clone().send()).await?;
-        }
-        if !change.set.is_empty() {
-            let request = cx
-                .logs()
-                .tag_resource()
-                .resource_arn(&self.arn)
-                .set_tags(change.set.to_aws()?);
-            cx.call(|| request.clone().send()).await?;
-        }
-        Ok(())
+        tags::change(&self.arn, change, cx).await
     }
 
     async fn delete(&self, cx: &Context) -> Result {
@@ -239,8 +224,7 @@ impl LogGroup {
         self.retention_in_days = group.retention_in_days().unwrap_or_default();
         self.kms_key_id = group.kms_key_id.clone();
         self.deletion_protection_enabled = group.deletion_protection_enabled().unwrap_or_default();
-        let request = cx.logs().list_tags_for_resource().resource_arn(&self.arn);
-        self.tags_all = FromAws::from_aws(cx.call(|| request.clone().send()).await?.tags());
+        self.tags_all = tags::read(&self.arn, cx).await?;
         Ok(())
     }
 

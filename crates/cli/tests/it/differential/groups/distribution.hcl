@@ -3,6 +3,9 @@
 #! differs state of full: aws_cloudfront_function.pass.status -- gaining a distribution is no drift in a function
 #! differs state of full: aws_cloudfront_distribution.site.custom_error_response[ -- a null that the official provider's apply left stays, where its refresh gives 0, which also reorders the set
 #! differs template.origin[1].response_completion_timeout: null -> 0 -- both mean no limit
+#! import aws_cloudwatch_log_delivery_source {name}
+#! import aws_cloudwatch_log_delivery_destination {name}
+#! import aws_cloudwatch_log_delivery_destination_policy {delivery_destination_name}
 #! unset data.aws_cloudfront_distribution tags -- a result that the official provider declares optional
 
 locals {
@@ -225,6 +228,74 @@ resource "aws_cloudfront_monitoring_subscription" "site" {
       realtime_metrics_subscription_status = "Disabled" # changed
     }
   }
+}
+
+resource "aws_cloudwatch_log_delivery_source" "site" {
+  name         = "site"
+  log_type     = "ACCESS_LOGS"
+  resource_arn = aws_cloudfront_distribution.site.arn
+  tags         = { team = "edge", stage = "one" } # full
+  tags         = { team = "web" } # changed
+}
+
+resource "aws_cloudwatch_log_delivery_destination" "bucket" {
+  name                      = "bucket"
+  output_format             = "plain"
+  delivery_destination_type = "S3" # full changed
+  tags                      = { team = "edge", stage = "one" } # full
+  tags                      = { team = "web" } # changed
+
+  delivery_destination_configuration {
+    destination_resource_arn = "arn:aws:s3:::access-logs"
+  }
+}
+
+resource "aws_cloudwatch_log_delivery_destination" "group" {
+  name = "group"
+
+  delivery_destination_configuration {
+    destination_resource_arn = "arn:aws:logs:us-east-1:123456789012:log-group:one" # min full
+    destination_resource_arn = "arn:aws:logs:us-east-1:123456789012:log-group:two" # changed
+  }
+}
+
+resource "aws_cloudwatch_log_delivery_destination_policy" "group" {
+  delivery_destination_name = aws_cloudwatch_log_delivery_destination.group.name
+  delivery_destination_policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { AWS = "arn:aws:iam::222222222222:root" } # min full
+      Principal = { AWS = "arn:aws:iam::333333333333:root" } # changed
+      Action    = "logs:CreateDelivery"
+      Resource  = aws_cloudwatch_log_delivery_destination.group.arn
+    }]
+  })
+}
+
+resource "aws_cloudwatch_log_delivery" "bucket" {
+  delivery_source_name     = aws_cloudwatch_log_delivery_source.site.name
+  delivery_destination_arn = aws_cloudwatch_log_delivery_destination.bucket.arn
+  field_delimiter          = "," # full
+  field_delimiter          = " " # changed
+  record_fields            = ["time", "date", "c-ip"] # full
+  record_fields            = ["date", "sc-status"] # changed
+  tags                     = { team = "edge", stage = "one" } # full
+  tags                     = { team = "web" } # changed
+
+  s3_delivery_configuration { # full changed
+    enable_hive_compatible_path = true # full
+    enable_hive_compatible_path = false # changed
+    suffix_path                 = "{DistributionId}/{yyyy}" # full
+    suffix_path                 = "{yyyy}/{MM}" # changed
+  }
+}
+
+resource "aws_cloudwatch_log_delivery" "group" {
+  delivery_source_name     = aws_cloudwatch_log_delivery_source.site.name
+  delivery_destination_arn = aws_cloudwatch_log_delivery_destination.group.arn
+  # The official provider cannot write two deliveries of one source at once.
+  depends_on = [aws_cloudwatch_log_delivery.bucket]
 }
 
 data "aws_cloudfront_distribution" "site" { # full
