@@ -1,9 +1,13 @@
 //! The `awsedge` command.
 
+mod account;
 mod install;
+mod logs;
 mod run;
 mod sim;
+mod status;
 mod sweep;
+mod terminal;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -24,6 +28,8 @@ Examples:
   awsedge install                   Put the plugin where Terraform and OpenTofu find it
   awsedge run -- terraform apply    Use it on a stack that names hashicorp/aws, unedited
   awsedge sim --speed 60            Start a local AWS in which a minute takes a second
+  awsedge status                    See what each distribution serves
+  awsedge logs www.example.com -f   Follow its functions' logs from every region
   awsedge sweep                     Finish the deletes that AWS refused earlier
 
 Set TF_LOG=debug to see the provider's log among the CLI's own.";
@@ -32,8 +38,10 @@ Set TF_LOG=debug to see the provider's log among the CLI's own.";
 enum Command {
     Install(install::Args),
     Keep(sweep::KeepArgs),
+    Logs(logs::Args),
     Run(run::Args),
     Sim(sim::Args),
+    Status(status::Args),
     Sweep(sweep::Args),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(awsedge completions bash)")]
@@ -61,8 +69,10 @@ async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install(args) => install::run(args),
         Command::Keep(args) => sweep::keep(args).await,
+        Command::Logs(args) => logs::run(args).await,
         Command::Run(args) => run::run(&args),
         Command::Sim(args) => sim::run(args).await,
+        Command::Status(args) => status::run(args).await,
         Command::Sweep(args) => sweep::run(args).await,
         Command::Completions { shell } => print_completions(shell),
     }

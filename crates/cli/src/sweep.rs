@@ -5,8 +5,10 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use awsedge_provider::{Account, Fate, Marked, Outcome, Purpose, Sweep};
+use awsedge_provider::{Fate, Marked, Outcome, Purpose, Sweep};
 use serde_json::{Value, json};
+
+use crate::account::AccountArgs;
 
 /// Finish the deletes that AWS refused earlier
 ///
@@ -44,16 +46,6 @@ pub struct KeepArgs {
     account: AccountArgs,
 }
 
-#[derive(clap::Args)]
-struct AccountArgs {
-    /// A profile in the shared AWS configuration
-    #[arg(long)]
-    profile: Option<String>,
-    /// Where to look for code signing configs, capacity providers and certificates outside us-east-1; the other types are global [default: from the environment or profile, else us-east-1]
-    #[arg(long)]
-    region: Option<String>,
-}
-
 const EXAMPLES: &str = "\
 Examples:
   awsedge sweep --dry-run                 See what is marked, since when, and what holds it
@@ -72,7 +64,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         },
         names: names.context("--name is not a valid pattern (write a literal [ as [[])")?,
     };
-    let account = Account::connect(args.account.profile, args.account.region).await?;
+    let account = args.account.connect().await?;
     let mut outcome = account.sweep(&sweep).await;
     let started = Instant::now();
     while args.wait && !has_failed(&outcome) && outcome.marked.iter().any(is_draining) {
@@ -114,7 +106,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 }
 
 pub async fn keep(KeepArgs { name, account }: KeepArgs) -> Result<ExitCode> {
-    let account = Account::connect(account.profile, account.region).await?;
+    let account = account.connect().await?;
     let outcome = account.sweep(&Sweep::keeping(&name)).await;
     if outcome.marked.is_empty() {
         let problems = outcome.problems.join("\n");
@@ -152,7 +144,7 @@ fn has_failed(outcome: &Outcome) -> bool {
 }
 
 /// A word, and a sentence where there is more to say.
-fn status(fate: &Fate) -> (&'static str, Option<&str>) {
+pub fn status(fate: &Fate) -> (&'static str, Option<&str>) {
     match fate {
         Fate::Deleted => ("deleted", None),
         Fate::Kept => ("kept", None),
@@ -186,21 +178,22 @@ fn as_text(outcome: &Outcome, pattern: Option<&str>) -> String {
 }
 
 fn as_json(outcome: &Outcome) -> Value {
-    let entry = |object: &Marked| {
-        let (status, reason) = status(&object.fate);
-        let distributions = match &object.fate {
-            Fate::Held { distributions, .. } => &distributions[..],
-            _ => &[],
-        };
-        json!({
-            "type": object.type_name,
-            "name": object.name,
-            "id": object.id,
-            "marked_at": object.since.to_string(),
-            "status": status,
-            "reason": reason,
-            "distributions": distributions,
-        })
-    };
     json!({ "objects": Vec::from_iter(outcome.marked.iter().map(entry)), "errors": outcome.problems })
+}
+
+pub fn entry(object: &Marked) -> Value {
+    let (status, reason) = status(&object.fate);
+    let distributions = match &object.fate {
+        Fate::Held { distributions, .. } => &distributions[..],
+        _ => &[],
+    };
+    json!({
+        "type": object.type_name,
+        "name": object.name,
+        "id": object.id,
+        "marked_at": object.since.to_string(),
+        "status": status,
+        "reason": reason,
+        "distributions": distributions,
+    })
 }

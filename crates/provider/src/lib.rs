@@ -4,6 +4,7 @@
 //! It says what to send and what to wait for, and the engine does the rest.
 
 mod document;
+pub mod inspect;
 #[cfg(test)]
 mod properties;
 mod services;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use engine::context::{Context, Session};
 use engine::registry::Registry;
+use jiff::Timestamp;
 use tfplugin::transport::Handler;
 use tfplugin::{Catalog, Server};
 
@@ -47,8 +49,21 @@ impl Account {
     }
 
     pub async fn sweep(&self, sweep: &Sweep) -> Outcome {
+        sweep.run(&self.context()).await
+    }
+
+    /// What one distribution serves, or all of them.
+    pub async fn status(&self, distribution: Option<&str>) -> Result<inspect::Overview, Error> {
+        inspect::Overview::read(distribution, &self.context()).await
+    }
+
+    /// The logs of a function or a distribution, from `since` on.
+    pub async fn logs(&self, name: &str, since: Timestamp) -> Result<inspect::Tail, Error> {
+        inspect::Tail::open(name, since, self.context()).await
+    }
+
+    fn context(&self) -> Context {
         let patience = Duration::from_secs(120);
-        let cx = Context::new(Arc::clone(&self.0), Default::default(), patience);
-        sweep.run(&cx).await
+        Context::new(Arc::clone(&self.0), Default::default(), patience)
     }
 }

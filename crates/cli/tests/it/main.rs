@@ -16,6 +16,7 @@ mod dns;
 mod documents;
 mod function;
 mod harness;
+mod inspect;
 mod install;
 mod lambda;
 mod layers;

@@ -1,8 +1,8 @@
 //! AWS's services. Each one's `api` declares it, and its `register` lists its types.
 
-mod acm;
-mod cloudfront;
-mod facts;
+pub mod acm;
+pub mod cloudfront;
+pub mod facts;
 mod iam;
 pub mod lambda;
 mod logs;

@@ -1,7 +1,7 @@
 //! What belongs to no service: the caller, regions, partitions and ARNs.
 
 mod functions;
-mod region;
+pub mod region;
 mod service_principal;
 
 use engine::arn::{self, Arn};

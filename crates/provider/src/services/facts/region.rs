@@ -53,6 +53,13 @@ const DESCRIPTIONS: &[(&str, &str)] = &[
     ("us-west-2", "US West (Oregon)"),
 ];
 
+/// The regions that this release knows in the partition of `region`.
+pub fn siblings(region: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let partition = arn::partition(region);
+    let names = DESCRIPTIONS.iter().map(|(name, _)| *name);
+    names.filter(move |name| arn::partition(name) == partition)
+}
+
 /// A region: the provider's, unless an argument names another.
 #[derive(Block, Default)]
 pub struct Region {

@@ -39,7 +39,7 @@ macro_rules! listed {
     }};
 }
 
-use listed;
+pub(crate) use listed;
 
 pub fn register(registry: &mut Registry) {
     registry.resource::<rollout::alias::Alias>();

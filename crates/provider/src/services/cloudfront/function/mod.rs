@@ -17,6 +17,7 @@ use stages::{Definition, Goal, Stage, Stages};
 
 pub use connection::ConnectionFunction;
 pub use lookup::FunctionLookup;
+pub use stages::Publication;
 
 /// A CloudFront Function. An apply returns once viewers get its new code.
 #[derive(Block, Default, Clone, Debug, PartialEq)]

@@ -66,6 +66,28 @@ pub struct Shown {
     pub is_under_way: bool,
 }
 
+/// How a function's LIVE stage stands, for a person who asks.
+pub struct Publication {
+    pub status: String,
+    /// Whether the DEVELOPMENT stage holds something else.
+    pub has_newer_draft: bool,
+}
+
+impl Publication {
+    pub async fn of(name: &str, cx: &Context) -> Result<Self> {
+        let (draft, live) = tokio::try_join!(
+            fetch(Runs::OnRequests, name, FunctionStage::Development, cx),
+            fetch(Runs::OnRequests, name, FunctionStage::Live, cx)
+        )?;
+        let mut drafted = draft.definition;
+        drafted.comment.clone_from(&live.definition.comment);
+        Ok(Self {
+            has_newer_draft: drafted.digest() != live.definition.digest(),
+            status: live.head.status,
+        })
+    }
+}
+
 pub async fn heads(runs: Runs, cx: &Context) -> Result<Vec<Head>> {
     let drafts = runs.all(FunctionStage::Development, cx).await?;
     Ok(drafts.into_iter().map(|stage| stage.head).collect())
