@@ -10,6 +10,7 @@ mod buckets;
 mod certificates;
 mod cloudfront_parts;
 mod command;
+mod content;
 mod differential;
 mod distributions;
 mod dns;

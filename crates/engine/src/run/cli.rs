@@ -26,6 +26,21 @@ pub fn is_destroy() -> bool {
     PARENT.as_ref().is_some_and(Parent::is_destroy)
 }
 
+/// Why a command plans, where an apply will be held to that plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Planning {
+    /// `apply`, which plans each change a second time just before it makes it.
+    ToApply,
+    /// `plan -out`.
+    ToSave,
+    /// `apply FILE`, which makes only the second plan.
+    FromSaved,
+}
+
+pub fn planning() -> Option<Planning> {
+    PARENT.as_ref()?.planning()
+}
+
 /// Whether the command leaves out part of the stack. A saved plan's apply does not show it.
 pub fn is_targeted() -> bool {
     let narrows =
@@ -118,6 +133,20 @@ impl Parent {
             _ => false,
         };
         plans && !self.flags().any(|(name, _)| name == "state")
+    }
+
+    fn planning(&self) -> Option<Planning> {
+        // A flag's value may be a word of its own.
+        let is_plan_file = |pair: &[String]| {
+            let names_file = ["-var-file", "-state", "-state-out", "-backup"];
+            !names_file.contains(&pair[0].as_str()) && std::path::Path::new(&pair[1]).is_file()
+        };
+        match self.command() {
+            "plan" if self.flags().any(|(name, _)| name == "out") => Some(Planning::ToSave),
+            "apply" if self.words.windows(2).any(is_plan_file) => Some(Planning::FromSaved),
+            "apply" => Some(Planning::ToApply),
+            _ => None,
+        }
     }
 
     fn is_destroy(&self) -> bool {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use tokio::sync::OnceCell;
 
-pub use cli::{is_destroy, is_targeted, plans_from_files, pull_state};
+pub use cli::{Planning, is_destroy, is_targeted, planning, plans_from_files, pull_state};
 pub use notes::{Notes, Topic};
 
 use crate::log;

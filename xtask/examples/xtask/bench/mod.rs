@@ -3,6 +3,7 @@
 //! `docs/guides/performance.md` gives the method.
 
 mod everyday;
+mod folder;
 mod keys;
 mod overlay;
 mod scale;
@@ -50,6 +51,8 @@ enum Part {
     Realistic,
     /// Ten times the size, and large zips
     Scale,
+    /// `aws_s3_folder`, beside `aws s3 sync` and beside `aws_s3_object`
+    Folder,
     /// The simulator's start and idle memory
     Simulator,
 }
@@ -76,12 +79,13 @@ pub fn run(options: &Options) -> Result<()> {
     thread::scope(|scope| {
         let deploying = wanted(Part::Realistic).then(|| waits::Deploying::start(&bench));
         let background = deploying.map(|deploying| scope.spawn(|| deploying.finish()));
-        let parts: [(Part, Measure); 6] = [
+        let parts: [(Part, Measure); 7] = [
             (Part::Everyday, everyday::measure),
             (Part::Overlay, overlay::measure),
             (Part::Waits, waits::measure),
             (Part::Realistic, waits::measure_rate_limited),
             (Part::Scale, scale::measure),
+            (Part::Folder, folder::measure),
             (Part::Simulator, simulator::measure),
         ];
         for (_, measure) in parts.into_iter().filter(|(part, _)| wanted(*part)) {

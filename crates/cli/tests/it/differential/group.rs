@@ -5,8 +5,9 @@
 //! covers everything up to the line that closes it at the same indentation. `min` has what is
 //! required, `full` sets each optional argument, and `changed` gives each another value.
 //!
-//! The folder holds `v1.zip` and `v2.zip`. Lines that start with `#!` tell the harness more; the
-//! text after ` -- ` is the reason. `TARGET` is a type or an address.
+//! The folder holds `v1.zip` and `v2.zip`, and `$SITES` stands for the path of `sites/`. Lines that
+//! start with `#!` tell the harness more; the text after ` -- ` is the reason. `TARGET` is a type
+//! or an address.
 //!
 //! ```text
 //! #! bucket NAME                 an S3 bucket that exists beforehand, with versioning
@@ -32,6 +33,8 @@ pub struct Group {
 impl Group {
     pub fn load(name: &str) -> Self {
         let text = std::fs::read_to_string(folder().join(format!("{name}.hcl"))).unwrap();
+        let sites = folder().with_file_name("sites");
+        let text = text.replace("$SITES", &sites.to_str().unwrap().replace('\\', "/"));
         let group = Self { text };
         for (word, _) in group.all_directives() {
             let known = [

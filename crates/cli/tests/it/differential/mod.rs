@@ -4,6 +4,7 @@
 //!
 //! - `lifecycle`, with our provider alone, in the first suite;
 //! - `official`, in the second: state both ways, `moved`, the same effect on AWS, and no more permissions.
+//!   The groups after `@ours_alone` have types that the official provider lacks, and go without.
 
 mod coverage;
 pub mod effect;
@@ -18,8 +19,14 @@ mod schema;
 mod upgrades;
 
 macro_rules! groups {
-    ($($name:ident,)*) => {
-        pub const GROUPS: &[&str] = &[$(stringify!($name)),*];
+    ($($name:ident,)* @ours_alone $($own:ident,)*) => {
+        pub const GROUPS: &[&str] = &[$(stringify!($name),)* $(stringify!($own),)*];
+        $(mod $own {
+            #[test]
+            fn lifecycle() {
+                super::lifecycle::check(&super::group::Group::load(stringify!($own)));
+            }
+        })*
         $(mod $name {
             use super::group::Group;
 
@@ -46,6 +53,8 @@ groups! {
     lambda,
     names,
     surroundings,
+    @ours_alone
+    content,
 }
 
 #[test]

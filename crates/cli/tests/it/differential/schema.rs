@@ -52,6 +52,7 @@ const SECTIONS: [(&str, &str); 6] = [
 pub type Shapes = BTreeMap<String, String>;
 
 /// A row of the documented table: types and attributes, in which `*` stands for any text.
+/// As the attribute, it stands for the whole type.
 pub struct Row {
     pattern: regex_lite::Regex,
     text: String,
@@ -131,7 +132,10 @@ pub fn listed_differences() -> Vec<Row> {
             rows.extend(
                 quoted(cells[2])
                     .iter()
-                    .map(|attribute| Row::new(format!("{kind}.{attribute}"))),
+                    .map(|attribute| match attribute.as_str() {
+                        "*" => Row::new(kind.clone()),
+                        _ => Row::new(format!("{kind}.{attribute}")),
+                    }),
             );
         }
     }

@@ -4,6 +4,7 @@ mod aliases;
 pub mod anycast_ip_list;
 pub mod api;
 pub mod certificates;
+mod by_name;
 pub mod connection_group;
 pub mod continuous_deployment;
 pub mod distribution;
@@ -43,6 +44,7 @@ pub fn register(registry: &mut Registry) {
     registry.resource::<AsResource<continuous_deployment::DeploymentPolicy>>();
     registry.resource::<monitoring_subscription::MonitoringSubscription>();
     registry.action::<invalidation::CreateInvalidation>();
+    registry.resource::<invalidation::Invalidation>();
     registry.resource::<AsResource<function::Function>>();
     registry.resource::<AsResource<function::ConnectionFunction>>();
     registry.resource::<AsResource<policy::CachePolicy>>();
@@ -68,6 +70,9 @@ pub fn register(registry: &mut Registry) {
     registry.data_source::<origin_access::ControlLookup>();
     registry.data_source::<origin_access::IdentityLookup>();
     registry.data_source::<origin_access::IdentitiesLookup>();
+    registry.data_source::<by_name::KeyGroupLookup>();
+    registry.data_source::<by_name::PublicKeyLookup>();
+    registry.data_source::<by_name::StoreLookup>();
     registry.data_source::<realtime_log::RealtimeLogLookup>();
     registry.data_source::<log_delivery::LogDeliveryUser>();
 }

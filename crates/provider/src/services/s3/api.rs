@@ -8,6 +8,12 @@ use engine::service::{Patience, Service, error};
 use crate::session::Clients;
 
 pub static S3: Service = Service {
+    // Each prefix takes this many, so a throttle must not slow a folder to the pace of bucket settings.
+    own_rates: &[
+        ("PutObject", 3500.0),
+        ("DeleteObject", 3500.0),
+        ("HeadObject", 5500.0),
+    ],
     errors: &[
         // A name that was just deleted can take an hour to come free.
         error("OperationAborted")

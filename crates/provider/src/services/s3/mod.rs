@@ -2,6 +2,7 @@
 
 pub mod api;
 mod bucket;
+mod folder;
 mod object;
 mod setting;
 
@@ -12,4 +13,5 @@ pub fn register(registry: &mut Registry) {
     setting::register(registry);
     registry.listable::<object::Object>();
     registry.data_source::<object::lookup::Lookup>();
+    registry.resource::<folder::Folder>();
 }
