@@ -11,7 +11,9 @@ use tfplugin::{Call, Diagnostic, Field, Private};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::arn::Arn;
 use crate::error::Error;
+use crate::failure;
 use crate::mark::Mark;
 use crate::note::Note;
 use crate::pacing::Pacing;
@@ -57,6 +59,7 @@ pub struct Settings {
     pub blocked_deletes: BlockedDeletes,
     pub sweep: SweepScope,
     pub cleanup_role_arn: Option<String>,
+    pub edge_code_check: EdgeCodeCheck,
     /// Whether a person runs the `awsedge` command, and no provider block applies.
     pub is_by_hand: bool,
     pub max_retries: u32,
@@ -66,6 +69,15 @@ pub struct Settings {
 pub enum BlockedDeletes {
     Defer,
     Fail,
+}
+
+/// Which code is tried before viewers get it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EdgeCodeCheck {
+    Off,
+    /// The kind that can be run without side effects.
+    Functions,
+    All,
 }
 
 /// Which marked objects an apply deletes. Each includes the one before it.
@@ -126,6 +138,12 @@ impl Context {
         }
     }
 
+    /// In the region that an ARN names, if it names one.
+    pub fn at_home_of(&self, arn: &str) -> Self {
+        let region = Arn::parse(arn).map(|arn| arn.region);
+        self.in_region(region.filter(|it| !it.is_empty()).unwrap_or(&self.region))
+    }
+
     pub fn deadline(&self) -> Instant {
         self.deadline
     }
@@ -157,7 +175,16 @@ impl Context {
 
     /// The error for the user, without this call's secrets.
     pub fn explain(&self, error: &Error) -> Diagnostic {
-        error.diagnostic(&[&self.progress().secrets[..], &self.session.secrets].concat())
+        error.diagnostic(&self.secrets())
+    }
+
+    /// The end of what a user's code printed, indented, without this call's secrets or control characters.
+    pub fn quote(&self, text: &str) -> String {
+        failure::quote(text, &self.secrets())
+    }
+
+    fn secrets(&self) -> Vec<String> {
+        [&self.progress().secrets[..], &self.session.secrets].concat()
     }
 
     /// Keeps values that came from AWS out of this call's errors.

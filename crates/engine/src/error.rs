@@ -152,7 +152,7 @@ impl Error {
 
     /// Whether the same call may well succeed, as after a throttle or a lost reply.
     pub fn is_transient(&self) -> bool {
-        (self.failure()).is_some_and(|it| it.is_throttle() || it.may_have_taken_effect())
+        self.failure().is_some_and(Failure::is_trouble)
     }
 
     pub fn is_timeout(&self) -> bool {

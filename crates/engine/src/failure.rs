@@ -325,6 +325,27 @@ fn scrub(message: &str, secrets: &[String]) -> String {
     message
 }
 
+/// See [`crate::context::Context::quote`].
+pub(crate) fn quote(text: &str, secrets: &[String]) -> String {
+    const MOST_LINES: usize = 30;
+    const MOST_LETTERS: usize = 500;
+    let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let plain = |letter: char| match letter.is_control() || reorders(letter) {
+        true => ' ',
+        false => letter,
+    };
+    let lines = text.lines().rev().take(MOST_LINES).map(|line| {
+        let line = scrub(line, secrets);
+        String::from_iter(
+            "  ".chars()
+                .chain(line.chars().map(plain).take(MOST_LETTERS)),
+        )
+    });
+    let mut lines = Vec::from_iter(lines);
+    lines.reverse();
+    lines.join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

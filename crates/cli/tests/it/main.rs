@@ -15,6 +15,7 @@ mod differential;
 mod distributions;
 mod dns;
 mod documents;
+mod edge_code;
 mod function;
 mod harness;
 mod inspect;

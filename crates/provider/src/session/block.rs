@@ -130,6 +130,10 @@ pub struct ProviderBlock {
     /// Also `AWSEDGE_CLEANUP_ROLE_ARN`.
     #[tf(optional, check = parses(arn::check))]
     pub cleanup_role_arn: Option<String>,
+    /// Which edge code is tried before viewers get it: CloudFront Functions (the default), Lambda@Edge too, which
+    /// runs its handler, or none. Also `AWSEDGE_EDGE_CODE_CHECK`.
+    #[tf(optional, check = one_of(&["functions", "all", "off"]))]
+    pub edge_code_check: Option<String>,
 }
 
 /// Tags for every resource that has tags.

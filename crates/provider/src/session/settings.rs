@@ -1,7 +1,7 @@
 //! Settings that come from the provider block or else from the environment.
 
 use engine::arn::Arn;
-use engine::context::{BlockedDeletes, Settings, SweepScope};
+use engine::context::{BlockedDeletes, EdgeCodeCheck, Settings, SweepScope};
 use engine::prelude::*;
 use engine::tags::Tagging;
 
@@ -16,6 +16,12 @@ pub(super) fn of(block: &ProviderBlock) -> Result<Settings> {
     let flag = |text: &str| match text.to_lowercase().as_str() {
         "true" | "1" => Some(true),
         "false" | "0" => Some(false),
+        _ => None,
+    };
+    let check = |text: &str| match text {
+        "functions" => Some(EdgeCodeCheck::Functions),
+        "all" => Some(EdgeCodeCheck::All),
+        "off" => Some(EdgeCodeCheck::Off),
         _ => None,
     };
     let arn = |text: &str| Arn::parse(text).map(|_| text.to_owned());
@@ -46,6 +52,13 @@ pub(super) fn of(block: &ProviderBlock) -> Result<Settings> {
             "a role's ARN",
             arn,
         )?,
+        edge_code_check: or_variable(
+            block.edge_code_check.as_deref().and_then(check),
+            "AWSEDGE_EDGE_CODE_CHECK",
+            "functions, all or off",
+            check,
+        )?
+        .unwrap_or(EdgeCodeCheck::Functions),
         is_by_hand: false,
         max_retries: or_variable(
             block

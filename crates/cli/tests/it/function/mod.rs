@@ -3,6 +3,7 @@
 mod code;
 mod deletes;
 mod kills;
+mod retention;
 mod revivals;
 mod settings;
 mod sweeps;

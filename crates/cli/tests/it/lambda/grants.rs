@@ -4,7 +4,7 @@ use awsedge_rig::Cloud;
 use serde_json::Value;
 
 use super::base;
-use crate::configs::{NO_CACHING, alias, site_with};
+use crate::configs::alias;
 
 const POLICY_PATH: &str = "/2015-03-31/functions/fn/policy";
 const BY_NAME: &str = "aws_lambda_function.fn.function_name";
@@ -121,20 +121,6 @@ fn public_grants_come_and_go_with_a_public_url() {
 
     stack.apply(&with(""));
     assert_eq!(statement_ids(&cloud), ["events"]);
-}
-
-#[test]
-fn a_plan_that_deletes_an_origins_url_warns() {
-    let cloud = Cloud::start();
-    let stack = cloud.stack();
-    let host = r#"split("/", aws_lambda_function_url.fn.function_url)[2]"#;
-    let site = site_with(NO_CACHING, "").replace("\"app.example.com\"", host);
-    let config = base("v1.zip") + &url("NONE") + &site;
-    stack.apply(&config).never_says("502");
-    let distribution = stack.attribute("aws_cloudfront_distribution.site.id");
-    (stack.plan(&config.replace(r#"function_name = "fn""#, r#"function_name = "renamed""#)))
-        .says(&format!("is an origin of the distribution {distribution}"))
-        .says("create_before_destroy");
 }
 
 fn permission(function_name: &str) -> String {

@@ -7,6 +7,7 @@ mod invocations;
 mod layers;
 mod listing;
 mod lost_replies;
+mod origins;
 mod qualifiers;
 mod rollouts;
 mod safe_release;

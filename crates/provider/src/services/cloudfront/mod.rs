@@ -24,6 +24,7 @@ mod reply;
 pub mod store;
 pub mod tags;
 mod tenant;
+mod trial;
 pub mod trust_store;
 pub mod usage;
 mod versioned;

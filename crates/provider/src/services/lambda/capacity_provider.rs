@@ -3,7 +3,7 @@
 use aws_sdk_lambda::operation::create_capacity_provider::CreateCapacityProviderOutput;
 use aws_sdk_lambda::types as aws;
 use aws_sdk_lambda::types::CapacityProviderState as State;
-use engine::arn::{self, Arn};
+use engine::arn;
 use engine::deferred::{self, Deferrable, Remote};
 
 use super::{listed, tags};
@@ -238,7 +238,7 @@ impl Deferrable for CapacityProvider {
     }
 
     async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let cx = Arn::parse(&remote.arn).map_or(cx.clone(), |arn| cx.in_region(arn.region));
+        let cx = cx.at_home_of(&remote.arn);
         let request = cx
             .lambda()
             .delete_capacity_provider()
@@ -247,6 +247,7 @@ impl Deferrable for CapacityProvider {
     }
 
     async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
+        let cx = cx.at_home_of(&remote.arn);
         let request = cx.lambda().list_function_versions_by_capacity_provider();
         let request = request.capacity_provider_name(&remote.name);
         Ok(!cx

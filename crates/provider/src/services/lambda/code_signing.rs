@@ -2,7 +2,7 @@
 
 use aws_sdk_lambda::operation::create_code_signing_config::CreateCodeSigningConfigOutput;
 use aws_sdk_lambda::types as aws;
-use engine::arn::{self, Arn};
+use engine::arn;
 use engine::deferred::{self, Deferrable, Remote};
 use tfplugin::Attr;
 
@@ -164,7 +164,7 @@ impl Deferrable for CodeSigning {
     }
 
     async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let cx = Arn::parse(&remote.arn).map_or(cx.clone(), |arn| cx.in_region(arn.region));
+        let cx = cx.at_home_of(&remote.arn);
         let request = cx
             .lambda()
             .delete_code_signing_config()
@@ -173,6 +173,7 @@ impl Deferrable for CodeSigning {
     }
 
     async fn is_lingering(remote: &Remote, cx: &Context) -> Result<bool> {
+        let cx = cx.at_home_of(&remote.arn);
         let request = cx.lambda().list_functions_by_code_signing_config();
         let request = request.code_signing_config_arn(&remote.arn);
         Ok(!cx

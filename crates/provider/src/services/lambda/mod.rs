@@ -19,7 +19,7 @@ mod url;
 
 pub use capacity_provider::CapacityProvider;
 pub use code_signing::CodeSigning;
-pub use function::Function;
+pub use function::{Function, retention};
 
 use engine::registry::Registry;
 

@@ -84,6 +84,16 @@ pub async fn warn_of_newer_object(
     }
 }
 
+/// The paths in a zip. Only its directory is read.
+pub async fn file_names(filename: &str) -> Result<Vec<String>> {
+    let list = |file: File, name: &str| {
+        let archive = zip::ZipArchive::new(BufReader::new(file));
+        let archive = archive.map_err(|cause| unreadable(name, &cause.into()))?;
+        Ok(archive.file_names().map(str::to_owned).collect())
+    };
+    on_file(filename, list).await
+}
+
 /// In base64, as Lambda and `filebase64sha256` give it.
 pub async fn sha256(filename: &str) -> Result<String> {
     let hash = |mut file: File, name: &str| {

@@ -1,6 +1,5 @@
 //! Tags on Lambda's objects.
 
-use engine::arn::Arn;
 use engine::deferred::{Remote, Tagger};
 
 use crate::services::prelude::*;
@@ -18,7 +17,7 @@ pub static MARKS: Tagger = Tagger {
 };
 
 pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
-    let cx = &Arn::parse(arn).map_or(cx.clone(), |arn| cx.in_region(arn.region));
+    let cx = &cx.at_home_of(arn);
     let reply = cx
         .call(|| cx.lambda().list_tags().resource(arn).send())
         .await?;
@@ -26,7 +25,7 @@ pub async fn read(arn: &str, cx: &Context) -> Result<Tags> {
 }
 
 pub async fn change(arn: &str, change: &TagChange, cx: &Context) -> Result {
-    let cx = &Arn::parse(arn).map_or(cx.clone(), |arn| cx.in_region(arn.region));
+    let cx = &cx.at_home_of(arn);
     if !change.remove.is_empty() {
         let request = cx
             .lambda()

@@ -142,10 +142,11 @@ impl Resource for Url {
     async fn plan_delete(&self, cx: &Context) -> Result {
         for distribution in usage::users_at_risk(self.host(), cx).await {
             cx.warn(
-                format!("The URL of {} is an origin of the distribution {distribution}", self.id),
-                "AWS deletes a function URL even while it is in use, and Terraform does so before it \
-                 updates the distribution, so viewers get 502s until that has deployed. Unless the \
-                 distribution goes too, add `lifecycle { create_before_destroy = true }` to the URL.",
+                format!(
+                    "The URL of {} is an origin of the distribution {distribution}",
+                    self.id
+                ),
+                self.gapless_way(&distribution, cx),
             );
         }
         Ok(())
@@ -285,6 +286,34 @@ impl Url {
         }
         self.url_id = self.host().split('.').next().unwrap_or_default().to_owned();
         self.id = self.import_id();
+    }
+
+    /// Core orders the steps of a replacement, so only the configuration can close the gap.
+    fn gapless_way(&self, distribution: &str, cx: &Context) -> String {
+        let mut steps = vec![
+            "Add `lifecycle { create_before_destroy = true }` to the URL and to each aws_lambda_permission of its \
+             function."
+                .to_owned(),
+        ];
+        if !self.is_public() {
+            let account = cx.session.account.as_deref().unwrap_or("ACCOUNT");
+            let partition = engine::arn::partition(cx.region());
+            steps.push(format!(
+                "In CloudFront's permissions, write source_arn = \
+                 \"arn:{partition}:cloudfront::{account}:distribution/{distribution}\" as text. One that refers to \
+                 the distribution is made only after viewers reach the new URL, and they get 403s meanwhile."
+            ));
+        }
+        steps.push(
+            "Name those permissions in the distribution's `depends_on`, and leave its wait_for_deployment on.".to_owned(),
+        );
+        format!(
+            "AWS deletes a URL and its permissions even while they are in use, and Terraform does so before it \
+             updates the distribution, so viewers get errors until that has deployed. To avoid that, unless you \
+             have already:\n\n- {}\n\nIf the distribution is in another stack, add the new function and URL beside \
+             the old ones, and remove those once it has moved.",
+            steps.join("\n- ")
+        )
     }
 
     async fn grant(&self, cx: &Context) -> Result {

@@ -6,7 +6,7 @@
 #! differs data.aws_lambda_function.unpublished.reserved_concurrent_executions -- and its reserved concurrency
 #! differs GiBPerVCpu: 4 -> 4.0 -- the same number
 #! differs state of full: aws_lambda_function.managed. -- `version` is a number or $LATEST, never $LATEST.PUBLISHED
-#! unset aws_lambda_function function_name_prefix -- the official provider lacks it
+#! unset aws_lambda_function function_name_prefix keep_versions -- the official provider lacks them
 #! unset data.aws_lambda_function tags -- a result that the official provider declares optional
 
 locals {

@@ -15,8 +15,8 @@ use tokio::time::Instant;
 
 use super::checks::{BehaviorOutline, OriginIds, is_version};
 use crate::services::cloudfront::usage;
-use crate::services::lambda::EDGE_REGION;
 use crate::services::lambda::reference::FunctionRef;
+use crate::services::lambda::{EDGE_REGION, retention};
 use crate::services::prelude::*;
 
 const PRINCIPALS: [&str; 2] = ["lambda.amazonaws.com", "edgelambda.amazonaws.com"];
@@ -125,6 +125,7 @@ pub async fn check_plan(
     let mut checks = Vec::new();
     for (arn, place) in named {
         if seen.insert(arn.clone()) {
+            retention::spare(&arn, None, cx);
             checks.push(check_version(arn, place, cx));
         }
     }

@@ -227,8 +227,7 @@ impl Versioned for Distribution {
 
     async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
         let (wanted, config) = (self.clone(), self.settings.to_config()?);
-        edge_rules::check_roles(&config, None, cx).await?;
-        certificates::until_issued(&config, None, cx).await?;
+        remote::check_new(&config, cx).await?;
         let made = creation.make(self, cx).await;
         let mut made = certificates::explained(made, &config, cx).await?;
         let policy = config.continuous_deployment_policy_id().unwrap_or_default();

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use aws_sdk_cloudfront::types as aws;
 use futures_util::future::try_join_all;
+use tfplugin::Attr;
 use tokio::time::Instant;
 
 use super::unmanaged::Carrier;
 use super::{Distribution, edge_rules, origins};
 use crate::services::cloudfront::reply::Recorder;
+use crate::services::cloudfront::trial::{self, Site};
 use crate::services::cloudfront::versioned::*;
 use crate::services::cloudfront::{certificates, continuous_deployment, tags, usage};
 use crate::services::prelude::*;
@@ -152,6 +154,13 @@ pub async fn put<T: Versioned<Held = Held>>(
     .await
 }
 
+/// What only AWS can tell of a new distribution's code and certificate.
+pub async fn check_new(config: &Config, cx: &Context) -> Result {
+    edge_rules::check_roles(config, None, cx).await?;
+    certificates::until_issued(config, None, cx).await?;
+    trial::before_write(&Site::unborn(), config, None, cx).await
+}
+
 /// An update, which may only have a wait to resume.
 pub async fn update<T: Versioned<Held = Held>>(
     this: &mut T,
@@ -164,7 +173,12 @@ pub async fn update<T: Versioned<Held = Held>>(
     } else {
         edge_rules::check_roles(&wanted, Some(&before), cx).await?;
         certificates::until_issued(&wanted, Some(&before), cx).await?;
-        let written = write(this, &this.key(), cx).await;
+        let site = Site {
+            id: this.key(),
+            domain: String::decode(this.to_value().get("domain_name")),
+        };
+        trial::before_write(&site, &wanted, Some(&before), cx).await?;
+        let written = write(this, &site.id, cx).await;
         certificates::explained(written, &wanted, cx).await?
     };
     go_live(this, written, cx).await

@@ -4,6 +4,7 @@ use aws_sdk_cloudfront::types::{self as aws, FunctionStage};
 use engine::{arn, spelling};
 
 use super::code;
+use super::life::staged_life;
 use super::runs::{self, Runs};
 use super::stages::{self, Definition, Goal, Stage, Stages};
 use crate::services::cloudfront::tags;
@@ -67,31 +68,18 @@ struct Association {
 }
 
 impl Versioned for ConnectionFunction {
-    type Held = Stage;
-
     const SPEC: Spec = Spec::exact("aws_cloudfront_connection_function").minutes(90);
     const NOUN: &str = "connection function";
-    const MARKING: Marking = Marking::Tag(&tags::MARKS);
     const ARN_IN: &str = Self::CONNECTION_FUNCTION_ARN.name;
 
-    fn head(held: &Self::Held) -> Head {
-        held.head.clone()
-    }
+    staged_life!(
+        Runs::OnConnections,
+        Self::CONNECTION_FUNCTION_CODE,
+        "connectionHandler"
+    );
 
     calls! {
         remove: delete_connection_function.id;
-    }
-
-    async fn list(cx: &Context) -> Result<Vec<Head>> {
-        stages::heads(Runs::OnConnections, cx).await
-    }
-
-    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
-        let draft = Runs::OnConnections
-            .describe(id, FunctionStage::Development, cx)
-            .await?;
-        let etag = Some(draft.etag.clone());
-        Version::new(Some(draft), etag)
     }
 
     fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
@@ -131,43 +119,6 @@ impl Versioned for ConnectionFunction {
         self.status = stages::settled_status(&self.status, &held.head.status);
         Ok(shown.is_under_way)
     }
-
-    fn check(config: &View<Self>, report: &Report) {
-        let code = config.get(Self::CONNECTION_FUNCTION_CODE);
-        code::check(&code, "connectionHandler", report);
-        stages::note_configured(&config.get(Self::NAME), &code);
-    }
-
-    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
-        let (name, code) = (
-            plan.config().get(Self::NAME),
-            plan.config().get(Self::CONNECTION_FUNCTION_CODE),
-        );
-        if stages::is_owed_a_publish(&name, &code, cx) {
-            plan.unknown(Self::LIVE_STAGE_ETAG);
-        }
-        Ok(())
-    }
-
-    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
-        creation.make(self, cx).await?;
-        self.deploy(cx).await
-    }
-
-    async fn update(&mut self, _: &Self, cx: &Context) -> Result<Written> {
-        self.deploy(cx).await
-    }
-
-    async fn fit(&self, marked: &Remote, cx: &Context) -> Result<Fit> {
-        stages::fit(
-            Runs::OnConnections,
-            &marked.id,
-            self.definition(),
-            self.publish,
-            cx,
-        )
-        .await
-    }
 }
 
 impl ConnectionFunction {
@@ -184,14 +135,10 @@ impl ConnectionFunction {
         }
     }
 
-    async fn deploy(&mut self, cx: &Context) -> Result<Written> {
-        let goal = if self.publish {
-            Goal::Served
-        } else {
-            Goal::Drafted
-        };
-        self.status =
-            stages::deploy(Runs::OnConnections, &self.id, &self.definition(), goal, cx).await?;
-        Ok(Written::Sent)
+    fn goal(&self) -> Goal {
+        match self.publish {
+            true => Goal::Served,
+            false => Goal::Drafted,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod code;
 mod connection;
+mod life;
 mod lookup;
 mod runs;
 mod stages;
@@ -12,14 +13,16 @@ use engine::{arn, spelling};
 use super::{tags, usage};
 use crate::services::cloudfront::versioned::*;
 use crate::services::prelude::*;
-use runs::Runs;
-use stages::{Definition, Goal, Stage, Stages};
+use life::staged_life;
+use stages::{Definition, Goal, Stages};
 
 pub use connection::ConnectionFunction;
 pub use lookup::FunctionLookup;
 pub use stages::Publication;
+pub use runs::Runs;
+pub use stages::Stage;
 
-/// A CloudFront Function. An apply returns once viewers get its new code.
+/// A CloudFront Function. An apply tries its new code, publishes it, and returns once viewers get it.
 #[derive(Block, Default, Clone, Debug, PartialEq)]
 pub struct Function {
     /// Its name, unique in the account.
@@ -62,33 +65,16 @@ pub struct Function {
 }
 
 impl Versioned for Function {
-    type Held = Stage;
-
     const SPEC: Spec = Spec::legacy("aws_cloudfront_function")
         .timeouts(&[Phase::Create, Phase::Update, Phase::Delete])
         .minutes(90);
     const NOUN: &str = "CloudFront Function";
-    const MARKING: Marking = Marking::Tag(&tags::MARKS);
     const GETS_BY_NAME: bool = true;
 
-    fn head(held: &Self::Held) -> Head {
-        held.head.clone()
-    }
+    staged_life!(Runs::OnRequests, Self::CODE, "handler");
 
     calls! {
         remove: delete_function.name;
-    }
-
-    async fn list(cx: &Context) -> Result<Vec<Head>> {
-        stages::heads(Runs::OnRequests, cx).await
-    }
-
-    async fn get(id: &str, cx: &Context) -> Result<Version<Self>> {
-        let draft = Runs::OnRequests
-            .describe(id, FunctionStage::Development, cx)
-            .await?;
-        let etag = Some(draft.etag.clone());
-        Version::new(Some(draft), etag)
     }
 
     fn post(&self, cx: &Context) -> Result<impl Sending<Reply<Self>>> {
@@ -130,40 +116,6 @@ impl Versioned for Function {
         })
     }
 
-    fn check(config: &View<Self>, report: &Report) {
-        let code = config.get(Self::CODE);
-        code::check(&code, "handler", report);
-        stages::note_configured(&config.get(Self::NAME), &code);
-    }
-
-    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
-        let (name, code) = (plan.config().get(Self::NAME), plan.config().get(Self::CODE));
-        if stages::is_owed_a_publish(&name, &code, cx) {
-            plan.unknown(Self::LIVE_STAGE_ETAG);
-        }
-        Ok(())
-    }
-
-    async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
-        creation.make(self, cx).await?;
-        self.deploy(cx).await
-    }
-
-    async fn update(&mut self, _: &Self, cx: &Context) -> Result<Written> {
-        self.deploy(cx).await
-    }
-
-    async fn fit(&self, marked: &Remote, cx: &Context) -> Result<Fit> {
-        stages::fit(
-            Runs::OnRequests,
-            &marked.id,
-            self.definition(),
-            self.publish,
-            cx,
-        )
-        .await
-    }
-
     async fn users(remote: &Remote, cx: &Context) -> Result<Vec<String>> {
         // Its id is a name, which another type's object may have as its id.
         usage::users(vec![remote.arn.clone()], cx).await
@@ -180,15 +132,12 @@ impl Function {
         }
     }
 
-    async fn deploy(&mut self, cx: &Context) -> Result<Written> {
-        let goal = match (self.publish, self.wait_for_deployment) {
+    fn goal(&self) -> Goal {
+        match (self.publish, self.wait_for_deployment) {
             (false, _) => Goal::Drafted,
             (true, false) => Goal::Published,
             (true, true) => Goal::Served,
-        };
-        self.status =
-            stages::deploy(Runs::OnRequests, &self.id, &self.definition(), goal, cx).await?;
-        Ok(Written::Sent)
+        }
     }
 }
 

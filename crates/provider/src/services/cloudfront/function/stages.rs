@@ -13,8 +13,8 @@ use tokio::time::Instant;
 
 use super::code;
 use super::runs::Runs;
-use crate::services::cloudfront::usage;
 use crate::services::cloudfront::versioned::Head;
+use crate::services::cloudfront::{trial, usage};
 use crate::services::prelude::*;
 
 /// How long after a publish the status may still be that of the code before it.
@@ -88,11 +88,6 @@ impl Publication {
     }
 }
 
-pub async fn heads(runs: Runs, cx: &Context) -> Result<Vec<Head>> {
-    let drafts = runs.all(FunctionStage::Development, cx).await?;
-    Ok(drafts.into_iter().map(|stage| stage.head).collect())
-}
-
 /// For validation. See [`CONFIGURED`].
 pub fn note_configured(name: &View<String>, code: &View<String>) {
     let mut configured = CONFIGURED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -121,15 +116,14 @@ pub async fn fetch(runs: Runs, id: &str, stage: FunctionStage, cx: &Context) -> 
 pub async fn fit(
     runs: Runs,
     id: &str,
-    mut wanted: Definition,
+    wanted: Definition,
     publishes: bool,
     cx: &Context,
 ) -> Result<Fit> {
     let Some(live) = fetch(runs, id, FunctionStage::Live, cx).await.found()? else {
         return Ok(Fit::Same);
     };
-    wanted.comment.clone_from(&live.definition.comment);
-    Ok(match wanted.digest() == live.definition.digest() {
+    Ok(match wanted.runs_like(&live.definition) {
         false if !publishes => Fit::Impossible("Its published code cannot be taken back."),
         is_same => Fit::same_if(is_same),
     })
@@ -174,6 +168,11 @@ pub async fn deploy(
             .filter(|(old, new)| old != new)
         {
             crate::services::cloudfront::store::until_filled(old, new, cx).await;
+        }
+        if let Some(live) = live.filter(|live| !wanted.runs_like(&live.definition))
+            && matches!(runs, Runs::OnRequests)
+        {
+            trial::before_publish(&draft, &live, cx).await?;
         }
         let published = runs.publish(&draft, cx).await?;
         Ok((draft, Some(published)))
@@ -239,6 +238,17 @@ impl Definition {
 
     pub fn blob(&self) -> Blob {
         Blob::new(code::to_send(&self.code))
+    }
+
+    /// Whether they differ in nothing but their comments.
+    fn runs_like(&self, other: &Self) -> bool {
+        let comment = other.comment.clone();
+        Self {
+            comment,
+            ..self.clone()
+        }
+        .digest()
+            == other.digest()
     }
 
     /// The stages' ETags are counters, and say nothing of their content.

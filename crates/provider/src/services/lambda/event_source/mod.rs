@@ -11,6 +11,7 @@ pub use schema::Mapping;
 
 use super::reference::{self, FunctionRef};
 use super::{listed, tags};
+use crate::services::lambda::retention;
 use crate::services::prelude::*;
 use crate::wire;
 use blocks::is_blank;
@@ -39,6 +40,7 @@ impl Resource for Mapping {
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
         plan_own_kafkas_position(plan);
         if plan.changed(Self::FUNCTION_NAME) {
+            retention::spare(&plan.planned().get(Self::FUNCTION_NAME).partial(), None, cx);
             plan.unknown(Self::FUNCTION_ARN);
             plan_arn_for_name(plan, cx);
         }

@@ -29,6 +29,7 @@ pub struct FunctionData {
         filename,
         function_name_prefix,
         image_config,
+        keep_versions,
         package_type,
         publish,
         publish_to

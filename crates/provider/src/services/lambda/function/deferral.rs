@@ -173,11 +173,7 @@ impl Deferrable for Function {
     }
 
     async fn remove(remote: &Remote, cx: &Context) -> Result {
-        let cx = cx.in_region(
-            FunctionRef::parse(&remote.arn)
-                .region
-                .unwrap_or(cx.region()),
-        );
+        let cx = cx.at_home_of(&remote.arn);
         cx.call(|| {
             cx.lambda()
                 .delete_function()

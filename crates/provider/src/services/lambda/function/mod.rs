@@ -4,8 +4,10 @@ mod attachments;
 mod blocks;
 mod data;
 mod deferral;
+mod handler;
 mod plan;
 mod read;
+pub mod retention;
 mod revival;
 mod rollout;
 mod schedule;
@@ -55,11 +57,14 @@ impl Resource for Function {
     }
 
     async fn read(&mut self, cx: &Context) -> Result {
-        self.refresh(cx).await
+        self.refresh(cx).await?;
+        self.forget_announcements(cx);
+        Ok(())
     }
 
     async fn update(&mut self, prior: &Self, cx: &Context) -> Result<Written> {
         self.apply_changes(prior, cx).await?;
+        self.prune(cx).await;
         if prior.code_signing_config_arn != self.code_signing_config_arn {
             engine::deferred::finish(cx).await;
         }

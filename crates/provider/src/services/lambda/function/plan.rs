@@ -3,7 +3,7 @@
 use super::blocks::{DeadLetterConfig, Environment, VpcConfig};
 use super::deferral::REPLACED;
 use super::schema::{CODE, SETTINGS, touches};
-use super::{DEPLOYED, Function, UNPUBLISHED, unserved};
+use super::{DEPLOYED, Function, UNPUBLISHED, handler, retention, unserved};
 use crate::services::lambda::package;
 use crate::services::prelude::*;
 
@@ -47,6 +47,13 @@ pub fn check(config: &View<Function>, report: &Report) {
             "A function has one. Keep x86_64 or arm64.",
         ));
     }
+    let keep = config.get(Function::KEEP_VERSIONS);
+    if keep.is_set() && config.get(Function::DURABLE_CONFIG).is_set() {
+        report.add(keep.error(
+            "A durable function must keep its versions",
+            "An execution stays on the version that it began on, for up to a year. Remove keep_versions.",
+        ));
+    }
     let replace_groups = config.get(Function::REPLACE_SECURITY_GROUPS_ON_DESTROY);
     if replace_groups.is_set()
         && config
@@ -73,16 +80,21 @@ pub async fn adjust(plan: &mut FunctionPlan<'_, '_>, cx: &Context) -> Result {
     }
     let Some(prior) = plan.prior() else {
         cx.set_note(REPLACED, Some(()));
-        return check_code(&plan.planned()).await;
+        return check_code(&plan.planned(), cx).await;
     };
     plan_replacement(plan, &prior);
 
     let mut changes = plan.changes();
     let deploys = touches(&changes, CODE);
     if deploys {
-        check_code(&plan.planned()).await?;
+        check_code(&plan.planned(), cx).await?;
     } else if !plan.is_replacement() {
         warn_of_undeployed_code(&plan.config(), &prior, cx).await;
+        if touches(&changes, &[Function::HANDLER.name, Function::RUNTIME.name])
+            && prior.local_sha256().await.ok().flatten().as_ref() == Some(&prior.code_sha256)
+        {
+            handler::warn_if_missing(&plan.planned(), cx).await;
+        }
     }
     let owed = unserved::owed(&plan.config(), &prior, cx);
     if !owed.is_empty() {
@@ -101,6 +113,7 @@ pub async fn adjust(plan: &mut FunctionPlan<'_, '_>, cx: &Context) -> Result {
         plan.unknown(Function::QUALIFIED_ARN);
         plan.unknown(Function::QUALIFIED_INVOKE_ARN);
     }
+    retention::plan(plan, &prior, cx).await;
     Ok(())
 }
 
@@ -184,7 +197,7 @@ fn check_environment(planned: &View<Function>, cx: &Context) {
 }
 
 /// For a plan that deploys code. Other plans need none, as after an import.
-async fn check_code(planned: &View<'_, Function>) -> Result {
+async fn check_code(planned: &View<'_, Function>, cx: &Context) -> Result {
     let filename = planned.get(Function::FILENAME);
     if [Function::FILENAME, Function::S3_BUCKET, Function::IMAGE_URI]
         .iter()
@@ -216,6 +229,7 @@ async fn check_code(planned: &View<'_, Function>) -> Result {
             }
         }
     }
+    handler::warn_if_missing(planned, cx).await;
     match filename.known().flatten().filter(|name| !name.is_empty()) {
         Some(name) => package::check_if_built(&name)
             .await

@@ -144,6 +144,11 @@ pub struct Function {
     #[tf(optional, nullable, check = known(aws::FunctionVersionLatestPublished::values()))]
     #[wire(only(create))]
     pub publish_to: Option<String>,
+    /// How many of the newest versions an update keeps. It deletes the older ones that nothing uses, and its plan
+    /// names them. Unset, all stay.
+    #[tf(optional, strict, nullable, check = at_least(1))]
+    #[wire(skip)]
+    pub keep_versions: Option<i32>,
     /// Whether a destroy only forgets the function. It is left in AWS, unmarked.
     #[tf(optional, default = false, local)]
     pub skip_destroy: bool,

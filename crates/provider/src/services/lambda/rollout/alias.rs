@@ -5,6 +5,7 @@ use aws_sdk_lambda::operation::create_alias::CreateAliasOutput;
 use super::capacity::Warmth;
 use super::route::{Route, Shown, Target, Weights};
 use crate::services::lambda::reference::{self, FunctionRef};
+use crate::services::lambda::retention;
 use crate::services::prelude::*;
 
 /// A name for a version of a function.
@@ -88,6 +89,16 @@ impl Resource for Alias {
             _ => return,
         };
         report.add(weights.error("Invalid additional_version_weights", problem));
+    }
+
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
+        let alias = plan.planned().partial();
+        let weighted =
+            (alias.routing_config.iter()).flat_map(|it| it.additional_version_weights.keys());
+        for version in weighted.chain([&alias.function_version]) {
+            retention::spare(&alias.function_name, Some(version), cx);
+        }
+        Ok(())
     }
 
     async fn create(&mut self, cx: &Context) -> Result<Written> {

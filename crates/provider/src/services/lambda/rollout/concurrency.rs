@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::capacity::{Warmth, Watch};
 use super::route::Target;
 use crate::services::lambda::reference::{self, FunctionRef};
+use crate::services::lambda::retention;
 use crate::services::prelude::*;
 
 /// The note that lists earlier qualifiers, which stay warm until the one in state is.
@@ -70,8 +71,10 @@ impl Resource for ProvisionedConcurrency {
         }
     }
 
-    async fn plan(plan: &mut Plan<'_, '_, Self>, _cx: &Context) -> Result {
+    async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
         if plan.changed(Self::QUALIFIER) {
+            let warm = plan.planned().partial();
+            retention::spare(&warm.function_name, Some(&warm.qualifier), cx);
             plan.unknown(Self::ID);
         }
         Ok(())

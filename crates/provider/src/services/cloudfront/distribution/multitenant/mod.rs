@@ -185,8 +185,7 @@ impl Versioned for MultiTenantDistribution {
 
     async fn create(&mut self, creation: &mut Creation, cx: &Context) -> Result<Written> {
         let config = self.settings.to_config()?;
-        edge_rules::check_roles(&config, None, cx).await?;
-        certificates::until_issued(&config, None, cx).await?;
+        remote::check_new(&config, cx).await?;
         let made = creation.make(self, cx).await;
         let made = certificates::explained(made, &config, cx).await?;
         go_live(self, made, cx).await
