@@ -1,4 +1,4 @@
-//! `cargo xtask demo`: the three stories, told while they are played.
+//! `cargo xtask demo`: a whole site and the three promises, told while they are played.
 
 use anyhow::{Result, ensure};
 use awsedge_rig::{Cli, Example, Run, Simulator, Stack, Story, watching};
@@ -21,10 +21,37 @@ pub fn run() -> Result<()> {
         cli.program.display(),
         cloud.endpoint()
     );
+    site(&cloud.stack_with(cli.clone()))?;
     publishing(&cloud.stack_with(cli.clone()))?;
     edge_function(&cloud.stack_with(cli.clone()))?;
     concurrency(&cloud.stack_with(cli))?;
-    println!("\nAll three stories held. examples/README.md tells how to play them by hand.");
+    println!("\nEvery story held. examples/README.md tells how to play them by hand.");
+    Ok(())
+}
+
+fn site(stack: &Stack) -> Result<()> {
+    let port = stack.cloud().address().port();
+    let expect_heading = |name: &str, heading: &str| {
+        let host = format!("{name}.localhost:{port}");
+        let page = stack.cloud().view(&host).ok().text();
+        ensure!(page.contains(heading), "expected {heading} in {page}");
+        observe(&format!("http://{host}/ shows  {heading}"));
+        Ok(())
+    };
+    println!("\n== A whole site (examples/static-site) ==");
+    stack.copy_example("static-site", ".");
+    step("Create a bucket of pages, a zone, a certificate and a distribution.");
+    terraform(stack, "apply").ok();
+    expect_heading("example.com", "Hello from the edge")?;
+
+    step("Edit the home page, and add a name. One apply swaps the certificate and clears the cache.");
+    stack.edit("public/index.html", "Hello from the edge", "Second edition");
+    stack.write("terraform.tfvars", r#"other_names = ["www.example.com"]"#);
+    terraform(stack, "apply").ok();
+    expect_heading("www.example.com", "Second edition")?;
+    println!("  $ awsedge status");
+    quote(stack.cloud().awsedge(&["status"]).ok().text().lines());
+    terraform(stack, "destroy").ok();
     Ok(())
 }
 

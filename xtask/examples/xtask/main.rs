@@ -13,7 +13,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Build everything, and play the three stories against the simulator
+    /// Build everything, and play a whole site and the three promises against the simulator
     Demo,
     /// Run the tests
     Test(suites::Options),

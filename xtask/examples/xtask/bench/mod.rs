@@ -8,6 +8,7 @@ mod keys;
 mod overlay;
 mod scale;
 mod simulator;
+mod site;
 mod stacks;
 mod table;
 mod usage;
@@ -43,16 +44,20 @@ pub struct Options {
 enum Part {
     /// Plans, validate, the first apply, memory, API calls and size on disk
     Everyday,
+    /// Plans of examples/static-site
+    Site,
     /// `awsedge run`, on our types alone and on a mixed stack
     Overlay,
     /// How soon a wait ends, and Ctrl-C
     Waits,
     /// AWS's usual durations and rate limits, in real time (five minutes, in the background)
     Realistic,
-    /// Ten times the size, and large zips
+    /// What each added object costs, and large zips
     Scale,
     /// `aws_s3_folder`, beside `aws s3 sync` and beside `aws_s3_object`
     Folder,
+    /// 200 functions, beside core alone and the official provider (which takes 20 minutes)
+    Large,
     /// The simulator's start and idle memory
     Simulator,
 }
@@ -79,13 +84,15 @@ pub fn run(options: &Options) -> Result<()> {
     thread::scope(|scope| {
         let deploying = wanted(Part::Realistic).then(|| waits::Deploying::start(&bench));
         let background = deploying.map(|deploying| scope.spawn(|| deploying.finish()));
-        let parts: [(Part, Measure); 7] = [
+        let parts: [(Part, Measure); _] = [
             (Part::Everyday, everyday::measure),
+            (Part::Site, site::measure),
             (Part::Overlay, overlay::measure),
             (Part::Waits, waits::measure),
             (Part::Realistic, waits::measure_rate_limited),
             (Part::Scale, scale::measure),
             (Part::Folder, folder::measure),
+            (Part::Large, scale::measure_large),
             (Part::Simulator, simulator::measure),
         ];
         for (_, measure) in parts.into_iter().filter(|(part, _)| wanted(*part)) {
@@ -142,7 +149,11 @@ impl Bench {
 
     /// A stack that names no provider, with as many resources as `functions` come to.
     fn floor_stack(&self, functions: usize) -> Stack {
-        let stack = self.stack(Provider::Ours, &stacks::floor(functions));
+        self.bare_stack(&stacks::floor(functions))
+    }
+
+    fn bare_stack(&self, config: &str) -> Stack {
+        let stack = self.stack(Provider::Ours, config);
         stack.remove("versions.tf");
         stack.remove(".terraform.lock.hcl");
         stack.init();

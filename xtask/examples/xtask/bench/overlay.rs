@@ -23,7 +23,7 @@ pub fn measure(bench: &Bench, table: &mut Table) {
     let mut stack = overlaid(&our_types);
     run_plainly(&stack, APPLY);
     table.add(
-        plans(bench, "Overlay, our types alone: plan", &mut stack).target(Target::TimesAsFast(3.0)),
+        plans(bench, "Overlay, our types alone: plan", &mut stack).target(Target::TimesAsFast(5.0)),
     );
 
     let mut stack = overlaid(&mixed);

@@ -1,6 +1,6 @@
-//! Ten times the work should cost at most ten times the time and memory.
+//! An added object should cost no more in a large stack than in a small one.
 
-use awsedge_rig::{Provider, zip};
+use awsedge_rig::{Provider, Stack, zip};
 
 use super::everyday::FUNCTIONS;
 use super::table::{Figure, MB, MIB, Row, Table, Target, Unit};
@@ -9,13 +9,13 @@ use super::{APPLY, Bench, PLAN, keys, seconds, stacks, usage};
 const GROWTH: usize = 10;
 
 pub fn measure(bench: &Bench, table: &mut Table) {
-    grow(table, "functions", FUNCTIONS, |count| {
+    grow(table, "function", FUNCTIONS, |count| {
         through_terraform(bench, &stacks::functions(count))
     });
-    grow(table, "distributions of 25 behaviors", 5, |count| {
+    grow(table, "distribution of 25 behaviors", 5, |count| {
         through_terraform(bench, &stacks::distributions(count))
     });
-    grow(table, "keys, without Terraform", 500, |count| {
+    grow(table, "key, without Terraform", 500, |count| {
         keys::measure(bench, count)
     });
     large_zips(bench, table);
@@ -51,14 +51,38 @@ fn through_terraform(bench: &Bench, config: &str) -> Vec<Figure> {
     ]
 }
 
-fn grow(table: &mut Table, things: &str, count: usize, measure: impl Fn(usize) -> Vec<Figure>) {
-    let [small, large] = [count, GROWTH * count].map(measure);
-    for ((.., small), (name, unit, large)) in small.into_iter().zip(large) {
-        let row = Row::new(format!("{} {things}: {name}", GROWTH * count), unit, large);
-        table.add(match small {
-            Some(small) => row.target(Target::AtMost(GROWTH as f64 * small)),
+/// The target is what an object added between one and `count`, so no fixed cost counts in our favour.
+fn grow(table: &mut Table, thing: &str, count: usize, measure: impl Fn(usize) -> Vec<Figure>) {
+    let sizes = [1, count, GROWTH * count];
+    let figures = sizes.map(measure);
+    for (index, (name, unit, _)) in figures[0].iter().enumerate() {
+        let added = |from: usize| {
+            let more = figures[from + 1][index].2? - figures[from][index].2?;
+            Some(more / (sizes[from + 1] - sizes[from]) as f64)
+        };
+        let work = format!("Each {thing}, from {count} to {}: {name}", sizes[2]);
+        let row = Row::new(work, *unit, added(1));
+        table.add(match added(0) {
+            Some(small) => row.target(Target::AtMost(small)),
             None => row,
         });
+    }
+}
+
+pub fn measure_large(bench: &Bench, table: &mut Table) {
+    let count = GROWTH * FUNCTIONS;
+    let times = |stack: Stack| [APPLY, PLAN].map(|command| seconds(&stack, command));
+    let under = |provider| times(bench.stack(provider, &stacks::functions(count)));
+    let floor = times(bench.bare_stack(&stacks::same_graph(count)));
+    let (ours, official) = (under(Provider::Ours), bench.official.map(under));
+    for (index, name) in ["first apply", "plan"].into_iter().enumerate() {
+        let work = format!("{count} functions: {name}");
+        table.add(
+            Row::new(work, Unit::Seconds, ours[index])
+                .official(official.map(|times| times[index]))
+                .floor(floor[index])
+                .target(Target::AtMost(2.0 * floor[index])),
+        );
     }
 }
 

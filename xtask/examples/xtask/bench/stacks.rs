@@ -67,6 +67,23 @@ pub fn floor(functions: usize) -> String {
     )
 }
 
+/// The graph of [`functions`], with its references, of the type that needs no provider.
+pub fn same_graph(functions: usize) -> String {
+    let layer = |name, input| {
+        format!(
+            "resource \"terraform_data\" \"{name}\" {{\n  count = {functions}\n  input = {input}\n}}\n"
+        )
+    };
+    let function = "terraform_data.fn[count.index]";
+    [
+        "resource \"terraform_data\" \"role\" {}\n".to_owned(),
+        layer("fn", "terraform_data.role.id".to_owned()),
+        layer("live", format!("[{function}.id, {function}.output]")),
+        layer("events", format!("{function}.id")),
+    ]
+    .concat()
+}
+
 /// `count` distributions, each of 25 behaviors.
 pub fn distributions(count: usize) -> String {
     let behavior = r#"

@@ -96,11 +96,14 @@ impl Row {
 impl Unit {
     fn show(self, figure: f64) -> String {
         match self {
+            Self::Seconds if figure.abs() < 0.01 => format!("{:.2} ms", figure * 1e3),
             Self::Seconds if figure.abs() < 0.1 => format!("{:.0} ms", figure * 1e3),
             Self::Seconds if figure < 10.0 => format!("{figure:.2} s"),
             Self::Seconds => format!("{figure:.1} s"),
+            Self::Memory if figure.abs() < MIB => format!("{:.0} KiB", figure / 1024.0),
             Self::Memory => format!("{:.0} MiB", figure / MIB),
             Self::Disk => format!("{:.0} MB", figure / MB),
+            Self::Count if figure.fract() != 0.0 => format!("{figure:.2}"),
             Self::Count => format!("{figure:.0}"),
             Self::Times if figure < 10.0 => format!("{figure:.2}×"),
             Self::Times => format!("{figure:.0}×"),

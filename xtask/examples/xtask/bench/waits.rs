@@ -55,10 +55,14 @@ pub fn measure(bench: &Bench, table: &mut Table) {
 /// The 61 resources, in real time under Lambda's rate limits.
 pub fn measure_rate_limited(bench: &Bench, table: &mut Table) {
     const WRITES_PER_SECOND: f64 = 15.0;
-    let cloud = bench.simulator(1).start();
-    let stack = cloud.stack_with(bench.setup(Provider::Ours));
-    stack.write("main.tf", stacks::functions(FUNCTIONS));
-    let seconds = run_plainly(&stack, APPLY_AS_JSON).elapsed.as_secs_f64();
+    let applied = |provider| {
+        let cloud = bench.simulator(1).start();
+        let stack = cloud.stack_with(bench.setup(provider));
+        stack.write("main.tf", stacks::functions(FUNCTIONS));
+        let run = run_plainly(&stack, APPLY_AS_JSON);
+        (cloud, run.elapsed.as_secs_f64())
+    };
+    let (cloud, seconds) = applied(Provider::Ours);
 
     // Terraform makes ten at a time, and starts on their aliases and permissions once all are active.
     // A burst of writes is free.
@@ -71,6 +75,7 @@ pub fn measure_rate_limited(bench: &Bench, table: &mut Table) {
             Unit::Seconds,
             seconds,
         )
+        .official(bench.official.map(|official| applied(official).1))
         .floor(least),
     );
     let throttled = cloud.calls().into_iter().filter(|call| call.status == 429);

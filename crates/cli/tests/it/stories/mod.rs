@@ -1,4 +1,4 @@
-//! The three stories, played on the files under `examples/`.
+//! The stories, played on the files under `examples/`.
 
 /// Makes a test of each `fn(Cli)` for Terraform and for OpenTofu.
 macro_rules! on_both_clis {
@@ -23,6 +23,7 @@ mod interrupts;
 mod mistakes;
 mod official;
 mod publishing;
+mod site;
 mod switches;
 
 use awsedge_rig::{Cloud, Stack, eventually};

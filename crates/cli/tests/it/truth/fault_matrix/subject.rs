@@ -28,7 +28,7 @@ pub enum Phase {
 
 impl Subject {
     pub fn examples() -> Vec<Self> {
-        let others = ["cleanup-role", "safe-release"].map(Self::Example);
+        let others = ["cleanup-role", "safe-release", "static-site"].map(Self::Example);
         [&Story::ALL.map(Self::Story)[..], &others].concat()
     }
 
@@ -69,6 +69,10 @@ impl Subject {
             }
             (Self::Example(name), Phase::Create) => stack.copy_example(name, "."),
             (Self::Example(_), Phase::Update) => {
+                if stack.folder().join("public").exists() {
+                    stack.edit("public/index.html", "Hello", "Hello again");
+                    stack.write("terraform.tfvars", r#"other_names = ["www.example.com"]"#);
+                }
                 if stack.folder().join("src").exists() {
                     stack.edit("src/index.mjs", r#""1""#, r#""2""#);
                     stack.package(".");
