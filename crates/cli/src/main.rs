@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// A Terraform and OpenTofu provider for AWS Lambda and CloudFront
+/// A Terraform and OpenTofu provider for sites at the edge: Lambda, CloudFront, S3, ACM and Route 53
 #[derive(Parser)]
 #[command(name = "awsedge", version, after_help = EXAMPLES)]
 struct Cli {

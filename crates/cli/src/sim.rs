@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use awsedge_sim::{Options, Origin, Settings, Sim};
 
-/// Start a local Lambda and CloudFront that serves traffic
+/// Start a local AWS that serves traffic
 ///
 /// One port answers AWS's APIs, viewers' requests to distributions, and the controls under /_sim/.
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! Terraform resources for AWS Lambda and CloudFront.
+//! Terraform resources for sites at the edge of AWS.
 //!
 //! Each type is one module in its service's folder, and one line in that folder's `register`.
 //! It says what to send and what to wait for, and the engine does the rest.

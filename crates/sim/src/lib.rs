@@ -1,4 +1,4 @@
-//! A local Lambda and CloudFront that serves traffic.
+//! A local AWS that serves traffic.
 //!
 //! One port serves every AWS service, the edge, and the controls under `/_sim/`. All objects live
 //! in one `World` behind one lock. Nothing runs on a timer: whoever takes the lock first brings

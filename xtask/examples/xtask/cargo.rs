@@ -1,6 +1,6 @@
 //! Runs cargo on the workspace.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -12,21 +12,33 @@ pub enum Profile {
     Release,
 }
 
+impl Profile {
+    /// What cargo calls it, and its folder.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Debug => ("dev", "debug"),
+            Self::Release => ("release", "release"),
+        }
+    }
+}
+
 /// Builds `awsedge` and the plugin, and returns their folder.
 pub fn build(profile: Profile) -> Result<PathBuf> {
-    let (name, folder) = match profile {
-        Profile::Debug => ("dev", "debug"),
-        Profile::Release => ("release", "release"),
-    };
+    let (name, folder) = profile.names();
     succeed(cargo("build").args(["--workspace", "--profile", name]))?;
     Ok(awsedge_rig::programs().with_file_name(folder))
 }
 
 pub fn cargo(subcommand: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let program = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    let mut command = in_workspace(program.as_ref());
+    command.args([subcommand, "--locked"]);
     command
-        .current_dir(awsedge_rig::repository())
-        .args([subcommand, "--locked"]);
+}
+
+pub fn in_workspace(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(awsedge_rig::repository());
     // Some build scripts watch what `cargo run` set for us, and would run again.
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();

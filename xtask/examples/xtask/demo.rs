@@ -33,7 +33,7 @@ fn site(stack: &Stack) -> Result<()> {
     let port = stack.cloud().address().port();
     let expect_heading = |name: &str, heading: &str| {
         let host = format!("{name}.localhost:{port}");
-        let page = stack.cloud().view(&host).ok().text();
+        let page = stack.cloud().view(&host).ok().body;
         ensure!(page.contains(heading), "expected {heading} in {page}");
         observe(&format!("http://{host}/ shows  {heading}"));
         Ok(())

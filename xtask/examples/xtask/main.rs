@@ -2,6 +2,7 @@
 
 mod bench;
 mod cargo;
+mod cross;
 mod demo;
 mod dist;
 mod docs;
@@ -23,7 +24,9 @@ enum Task {
     Bench(bench::Options),
     /// Write the reference pages in docs/ from the provider's schema
     Docs,
-    /// Pack the release archives into target/dist
+    /// Type-check the workspace for macOS, Windows and Linux on arm64
+    Platforms,
+    /// Build the release archives, into target/dist
     Dist(dist::Options),
 }
 
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
         Task::Faults(options) => suites::run_faults(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Docs => docs::run(),
+        Task::Platforms => cross::check(),
         Task::Dist(options) => dist::run(&options),
     }
 }

@@ -27,7 +27,7 @@ async fn serve() {
     match transport::serve(awsedge_overlay::proxy::around(awsedge_provider::handler())).await {
         Ok(()) => exit(0),
         Err(Error::RunByHand) => eprintln!(
-            "terraform-provider-awsedge {} is a provider plugin for AWS Lambda and CloudFront.\n\
+            "terraform-provider-awsedge {} is a provider plugin for sites at the edge of AWS.\n\
              Terraform and OpenTofu start it by themselves: run `awsedge install`, so that they find it.",
             env!("CARGO_PKG_VERSION")
         ),

@@ -108,12 +108,15 @@ impl Managed {
         if self.deferral.is_some() {
             deferred::record_sighting(cx);
         }
+        let settled = (self.schema()).settle(Moment::Refresh, &object.value, &actual);
         if !actual.is_null() {
-            Leftovers::review(&self.holds(&object.value) - &self.holds(&actual), cx).await;
+            let released = match settled == object.value {
+                true => BTreeSet::new(),
+                false => &self.holds(&object.value) - &self.holds(&actual),
+            };
+            Leftovers::review(released, cx).await;
         }
-        object.value = self
-            .schema()
-            .settle(Moment::Refresh, &object.value, &actual);
+        object.value = settled;
         object.private = cx.progress().private.clone();
         identity::identify(object, self, cx);
         Ok(())

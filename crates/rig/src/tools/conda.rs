@@ -14,6 +14,16 @@ pub fn client() -> Option<PathBuf> {
 }
 
 pub fn install(client: &Path, tool: Tool, version: &str, folder: &Path) -> Result<()> {
+    let mut command = create(client, folder)?;
+    if matches!(tool, Tool::OfficialProvider | Tool::Terragrunt) {
+        // It would bring a Terraform of its own.
+        command.arg("--no-deps");
+    }
+    succeed(command.arg(format!("{}={version}", tool.package())))
+}
+
+/// The command that fills `folder`, which still lacks its packages.
+pub fn create(client: &Path, folder: &Path) -> Result<Command> {
     // Left alone, a conda client keeps its packages and a list of environments in the user's home.
     let home = root().join("conda");
     std::fs::create_dir_all(&home)?;
@@ -37,14 +47,6 @@ pub fn install(client: &Path, tool: Tool, version: &str, folder: &Path) -> Resul
         "--channel",
         "conda-forge",
     ]);
-    if matches!(tool, Tool::OfficialProvider | Tool::Terragrunt) {
-        // It would bring a Terraform of its own.
-        command.arg("--no-deps");
-    }
-    succeed(
-        command
-            .arg("--prefix")
-            .arg(folder)
-            .arg(format!("{}={version}", tool.package())),
-    )
+    command.arg("--prefix").arg(folder);
+    Ok(command)
 }

@@ -59,6 +59,16 @@ pub fn ministack() -> Result<PathBuf> {
     Ok(folder.join("bin/ministack"))
 }
 
+/// The folder of a `rustc` and a `cargo` that have the standard library's source.
+pub fn rust_with_source(version: &str) -> Result<PathBuf> {
+    let folder = install_once("rust", version, |folder| {
+        let client = conda::client().context("it comes from conda-forge: install micromamba")?;
+        let packages = ["rust", "rust-src"].map(|name| format!("{name}={version}"));
+        succeed(conda::create(&client, folder)?.args(packages))
+    })?;
+    Ok(folder.join("bin"))
+}
+
 /// A `python` that has the packages of a requirements file.
 pub fn python_with(requirements: &Path) -> Result<PathBuf> {
     let digest = hex::encode(Sha256::digest(fs::read(requirements)?));

@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
-use awsedge_rig::{Cli, Cloud, OUR_SOURCE, Run, Running, Simulator, Stack};
+use awsedge_rig::{Cli, Cloud, OUR_SOURCE, Run, Running, Simulator, Stack, tools};
 
 use super::*;
+use crate::cargo;
 
 fn run(stack: &Stack, program: &Path, args: &[&str]) -> Run {
     let mut command = stack.command(program);
@@ -48,10 +49,10 @@ fn the_archives_serve_people_and_mirrors_alike() {
     });
     let mirror = scratch.path().join("mirror");
     let out = mirror.join(OUR_SOURCE);
-    assert_eq!(pack(&builds, &out).unwrap().len(), 7);
+    assert_eq!(pack(&builds, &out).unwrap().len(), 11);
 
     let checker = Cloud::start().stack();
-    for (product, files) in [(PLUGIN, 3), (COMMAND, 2)] {
+    for (product, files) in [(PACKAGES[0], 3), (PACKAGES[1], 3), (COMMAND, 2)] {
         let mut check = match tools::on_path("sha256sum") {
             Some(program) => checker.command(&program),
             None => checker.command("shasum".as_ref()),

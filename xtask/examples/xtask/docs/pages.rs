@@ -62,7 +62,7 @@ pub fn all(provider: &Value) -> Pages {
     pages
 }
 
-const INTRODUCTION: &str = "A provider for AWS Lambda and CloudFront, with the type names, arguments and state of hashicorp/aws.\n\
+const INTRODUCTION: &str = "A provider for AWS Lambda and CloudFront, and the buckets, certificates and DNS names around them, with the type names, arguments and state of hashicorp/aws.\n\
     Start with [Adopting and leaving](guides/adopting.md), and see [how the two differ](guides/differences.md).";
 
 impl Section {
