@@ -44,7 +44,11 @@ Examples:
 const PAUSE: Duration = Duration::from_secs(2);
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    terminal::conclude(show(args).await)
+    tokio::select! {
+        outcome = show(args) => terminal::conclude(outcome),
+        // A script's background job starts with Ctrl-C ignored, and could not be stopped by it.
+        Ok(()) = tokio::signal::ctrl_c() => Ok(ExitCode::from(130)),
+    }
 }
 
 async fn show(args: Args) -> Result<ExitCode> {

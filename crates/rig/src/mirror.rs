@@ -104,11 +104,10 @@ impl Mirror {
 
     pub fn stock(&self, provider: Provider, programs: &Path) -> Result<()> {
         if matches!(provider, Provider::Ours | Provider::Both) {
-            self.add(
-                OUR_SOURCE,
-                env!("CARGO_PKG_VERSION"),
-                &programs.join("terraform-provider-awsedge"),
-            )?;
+            let program = programs.join("terraform-provider-awsedge");
+            for source in [OUR_SOURCE, "terraform.local/awsedge/aws"] {
+                self.add(source, env!("CARGO_PKG_VERSION"), &program)?;
+            }
         }
         if let Some(version) = provider.official_version() {
             let program = tools::fetch(Tool::OfficialProvider, version)?;

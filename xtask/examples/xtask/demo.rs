@@ -44,7 +44,9 @@ fn site(stack: &Stack) -> Result<()> {
     terraform(stack, "apply").ok();
     expect_heading("example.com", "Hello from the edge")?;
 
-    step("Edit the home page, and add a name. One apply swaps the certificate and clears the cache.");
+    step(
+        "Edit the home page, and add a name. One apply swaps the certificate and clears the cache.",
+    );
     stack.edit("public/index.html", "Hello from the edge", "Second edition");
     stack.write("terraform.tfvars", r#"other_names = ["www.example.com"]"#);
     terraform(stack, "apply").ok();

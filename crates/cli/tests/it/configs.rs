@@ -1,6 +1,8 @@
 //! The pieces of configuration that scenarios are made of. They join with `+`:
 //! `role() + &function("fn", "v1.zip", "") + &alias() + &warm("")`.
 
+use rcgen::{CertificateParams, CertifiedIssuer, DnType, KeyPair};
+
 pub const SITE: &str = "aws_cloudfront_distribution.site";
 pub const DOMAIN: &str = "aws_cloudfront_distribution.site.domain_name";
 pub const FUNCTION: &str = "aws_lambda_function.fn";
@@ -158,4 +160,16 @@ resource "aws_cloudfront_distribution" "site" {{
 /// A role, a Lambda@Edge function, and a site that runs it on each origin response.
 pub fn edge_site(name: &str, zip: &str, extra: &str) -> String {
     role() + &function(name, zip, extra) + &site(EDGE_ASSOCIATION)
+}
+
+/// A new key, its certificate and the issuer's, as PEM.
+pub fn pem_certificate(names: &[&str]) -> [String; 3] {
+    let new_key = || KeyPair::generate().unwrap();
+    let root = CertifiedIssuer::self_signed(CertificateParams::default(), new_key()).unwrap();
+    let mut leaf =
+        CertificateParams::new(Vec::from_iter(names.iter().map(|it| it.to_string()))).unwrap();
+    leaf.distinguished_name.push(DnType::CommonName, names[0]);
+    let key = new_key();
+    let leaf = leaf.signed_by(&key, &root).unwrap();
+    [key.serialize_pem(), leaf.pem(), root.pem()].map(|it| it.replace("\r\n", "\n"))
 }

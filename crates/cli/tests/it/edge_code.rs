@@ -50,7 +50,7 @@ fn a_failing_function_is_stopped_and_either_way_out_converges() {
     let run = refused(&stack, &running(THROWS), "one");
     run.says("fails a viewer-response event")
         .says("no luck")
-        .says("a [2Jb");
+        .says("a\u{fffd}[2Jb");
     assert_eq!(stack.state(HEADERS)["code"], headers_code("one"));
     let changes = stack.changes(&running(THROWS));
     assert_eq!(changes, [format!("update {HEADERS}")]);

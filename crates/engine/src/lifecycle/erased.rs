@@ -29,6 +29,7 @@ pub trait Erased: Send + Sync {
     fn upgrade(&self, version: i64, state: &mut serde_json::Value);
     fn import(&self, id: &str) -> Result<Value>;
     fn holds(&self, object: &Value) -> BTreeSet<Key>;
+    fn outline(&self, draft: &mut Draft<'_>);
     fn plan<'a>(&self, draft: &'a mut Draft<'_>, cx: &'a Context) -> BoxFuture<'a, Result>;
 
     /// Leaves in `object` what the step made of it, even after an error or a panic.
@@ -61,6 +62,10 @@ impl<R: Resource> Erased for Typed<R> {
 
     fn holds(&self, object: &Value) -> BTreeSet<Key> {
         R::from_value(object).holds()
+    }
+
+    fn outline(&self, draft: &mut Draft<'_>) {
+        R::outline(&mut draft.typed());
     }
 
     fn plan<'a>(&self, draft: &'a mut Draft<'_>, cx: &'a Context) -> BoxFuture<'a, Result> {

@@ -137,6 +137,7 @@ impl Managed {
             if let Some(address) = self.spec.address {
                 identity::plan_move(address, draft, cx);
             }
+            self.code.outline(draft);
             // Core plans the whole configuration before a destroy, and applies none of that plan.
             if run::is_destroy() {
                 return Ok(());

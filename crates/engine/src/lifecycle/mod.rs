@@ -55,6 +55,10 @@ pub trait Resource: Block + Send + Sync + 'static {
     /// Rules that span attributes. It runs again whenever more is known, last of all just before the apply.
     fn check(_config: &View<Self>, _report: &Report) {}
 
+    /// Plans what another resource's `for_each` may go by. It comes before `plan`, and unlike that also runs
+    /// before a destroy, where core still expands the configuration.
+    fn outline(_plan: &mut Plan<'_, '_, Self>) {}
+
     /// Adjusts the plan of a create or an update.
     fn plan(_plan: &mut Plan<'_, '_, Self>, _cx: &Context) -> impl Future<Output = Result> + Send {
         ready(Ok(()))

@@ -1,7 +1,6 @@
 //! Certificates that another authority issued.
 
 use awsedge_rig::{Cloud, Stack};
-use rcgen::{CertificateParams, CertifiedIssuer, DnType, KeyPair};
 
 use super::*;
 
@@ -14,14 +13,7 @@ resource "aws_acm_certificate" "site" {
 
 /// Saves a new key and certificate as a Windows editor would. Gives the key, the certificate and its issuer's.
 fn save(stack: &Stack, names: &[&str]) -> [String; 3] {
-    let new_key = || KeyPair::generate().unwrap();
-    let root = CertifiedIssuer::self_signed(CertificateParams::default(), new_key()).unwrap();
-    let mut leaf =
-        CertificateParams::new(Vec::from_iter(names.iter().map(|it| it.to_string()))).unwrap();
-    leaf.distinguished_name.push(DnType::CommonName, names[0]);
-    let key = new_key();
-    let leaf = leaf.signed_by(&key, &root).unwrap();
-    let clean = [key.serialize_pem(), leaf.pem(), root.pem()].map(|it| it.replace("\r\n", "\n"));
+    let clean = crate::configs::pem_certificate(names);
     let saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
     stack.write("key.pem", saved(&clean[0]));
     stack.write("fullchain.pem", saved(&clean[1..].concat()));

@@ -2,21 +2,23 @@
 
 use awsedge_rig::{Cloud, eventually};
 
-use crate::configs::site;
+use crate::configs::site_with;
 
 #[test]
 fn each_change_of_triggers_invalidates_once_and_waits() {
     let cloud = Cloud::with(&["invalidation=900"]);
     let stack = cloud.stack();
     let config = |release: &str| {
-        site(r#"cache_policy_id = "658327ea-f89d-4fab-a63d-7e88639e58f6""#)
-            + &format!(
-                r#"resource "aws_cloudfront_invalidation" "all" {{
+        site_with(
+            r#"cache_policy_id = "658327ea-f89d-4fab-a63d-7e88639e58f6""#,
+            "",
+        ) + &format!(
+            r#"resource "aws_cloudfront_invalidation" "all" {{
                   distribution_id = aws_cloudfront_distribution.site.id
                   paths           = ["/é b*"]
                   triggers        = {{ release = "{release}" }}
                 }}"#
-            )
+        )
     };
     let invalidations = |status: &str| {
         let id = stack.attribute("aws_cloudfront_distribution.site.id");

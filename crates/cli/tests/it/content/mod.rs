@@ -54,7 +54,12 @@ fn take_writes(stack: &Stack) -> Vec<String> {
     let calls = stack.cloud().calls();
     stack.cloud().clear_calls();
     let writes = calls.iter().filter(|call| call.write);
-    let key = |path: &str| path.replacen("/site/", "", 1);
+    let key = |path: &str| {
+        path.split("?x-id")
+            .next()
+            .unwrap()
+            .replacen("/site/", "", 1)
+    };
     let line = |call: &awsedge_rig::Call| format!("{} {}", call.operation, key(&call.path));
     writes.map(line).collect()
 }

@@ -5,7 +5,8 @@
 //! covers everything up to the line that closes it at the same indentation. `min` has what is
 //! required, `full` sets each optional argument, and `changed` gives each another value.
 //!
-//! The folder holds `v1.zip` and `v2.zip`, and `$SITES` stands for the path of `sites/`. Lines that
+//! The folder holds `v1.zip` and `v2.zip`, and `$SITES` stands for the path of `sites/`. `$KEY_1`, `$BODY_1` and
+//! `$CHAIN_1` are the strings of a certificate to import, and those with `_2` of another. Lines that
 //! start with `#!` tell the harness more; the text after ` -- ` is the reason. `TARGET` is a type
 //! or an address.
 //!
@@ -26,6 +27,8 @@ use std::path::PathBuf;
 
 use awsedge_rig::Cloud;
 
+use crate::configs::pem_certificate;
+
 pub struct Group {
     text: String,
 }
@@ -34,7 +37,13 @@ impl Group {
     pub fn load(name: &str) -> Self {
         let text = std::fs::read_to_string(folder().join(format!("{name}.hcl"))).unwrap();
         let sites = folder().with_file_name("sites");
-        let text = text.replace("$SITES", &sites.to_str().unwrap().replace('\\', "/"));
+        let mut text = text.replace("$SITES", &sites.to_str().unwrap().replace('\\', "/"));
+        for number in [1, 2] {
+            let parts = ["KEY", "BODY", "CHAIN"].into_iter();
+            for (part, pem) in parts.zip(pem_certificate(&["imported.example.com"])) {
+                text = text.replace(&format!("${part}_{number}"), &format!("{pem:?}"));
+            }
+        }
         let group = Self { text };
         for (word, _) in group.all_directives() {
             let known = [

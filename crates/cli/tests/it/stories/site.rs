@@ -44,8 +44,14 @@ fn each_command_of_the_guide_prints_what_it_shows(cli: Cli) {
         shell
             .env("PATH", tools::path_with(&cloud.programs().join("awsedge")))
             .env("CLI", &stack.cli().program)
-            .envs(["apply", "destroy"].map(|it| (format!("TF_CLI_ARGS_{it}"), "-no-color -auto-approve")))
-            .args(["-ec", &format!("terraform() {{ \"$CLI\" \"$@\"; }}\n{script}")]);
+            .envs(
+                ["apply", "destroy"]
+                    .map(|it| (format!("TF_CLI_ARGS_{it}"), "-no-color -auto-approve")),
+            )
+            .args([
+                "-ec",
+                &format!("terraform() {{ \"$CLI\" \"$@\"; }}\n{script}"),
+            ]);
         let run = Running::start(shell).finish();
         let run = match shown.iter().any(|line| line.starts_with("Error:")) {
             true => run.failed(),
@@ -56,7 +62,7 @@ fn each_command_of_the_guide_prints_what_it_shows(cli: Cli) {
 
     cloud.view("example.org").ok();
     assert_eq!(cloud.view("example.org/missing").status, 404);
-    neighbour.assert_settled();
+    neighbour.assert_no_changes();
     neighbour.destroy();
     cloud.assert_empty();
 }

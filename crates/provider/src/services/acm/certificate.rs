@@ -167,10 +167,17 @@ impl Resource for Certificate {
         }
     }
 
+    fn outline(plan: &mut Plan<'_, '_, Self>) {
+        if plan.config().get(Self::CERTIFICATE_BODY).is_unset() {
+            plan_names(plan);
+        }
+    }
+
     async fn plan(plan: &mut Plan<'_, '_, Self>, cx: &Context) -> Result {
         let prior = plan.prior();
         match plan.config().get(Self::CERTIFICATE_BODY).is_unset() {
-            true => plan_request(plan, prior.is_none())?,
+            true if prior.is_none() => check_method(&plan.config())?,
+            true => {}
             false => plan_upload(plan, prior.as_ref())?,
         }
         let Some(prior) = prior else { return Ok(()) };
@@ -387,24 +394,22 @@ impl Proof {
     }
 }
 
-fn plan_request(plan: &mut Plan<'_, '_, Certificate>, is_new: bool) -> Result {
-    let config = plan.config();
-    let (method, others) = (
-        config.get(Certificate::VALIDATION_METHOD),
-        config.get(Certificate::SUBJECT_ALTERNATIVE_NAMES),
-    );
-    let has_no_method = method.is_unset() || method.partial() == NO_METHOD;
-    if is_new
-        && has_no_method
-        && config
-            .get(Certificate::CERTIFICATE_AUTHORITY_ARN)
-            .is_unset()
-    {
+fn check_method(config: &View<Certificate>) -> Result {
+    let method = config.get(Certificate::VALIDATION_METHOD);
+    let authority = config.get(Certificate::CERTIFICATE_AUTHORITY_ARN);
+    if (method.is_unset() || method.partial() == NO_METHOD) && authority.is_unset() {
         let detail = "Set validation_method to \"DNS\" or \"EMAIL\", or certificate_authority_arn for a private certificate.";
         return Err(method.error("Missing argument", detail).into());
     }
+    Ok(())
+}
+
+fn plan_names(plan: &mut Plan<'_, '_, Certificate>) {
+    let (config, is_new) = (plan.config(), plan.prior().is_none());
+    let method = config.get(Certificate::VALIDATION_METHOD);
+    let others = config.get(Certificate::SUBJECT_ALTERNATIVE_NAMES);
     if others.is_null() && plan.known(Certificate::SUBJECT_ALTERNATIVE_NAMES).is_some() {
-        return Ok(());
+        return;
     }
     let Some((name, mut names)) = config
         .get(Certificate::DOMAIN_NAME)
@@ -412,7 +417,7 @@ fn plan_request(plan: &mut Plan<'_, '_, Certificate>, is_new: bool) -> Result {
         .zip(others.known())
     else {
         plan.withhold(Certificate::SUBJECT_ALTERNATIVE_NAMES);
-        return Ok(());
+        return;
     };
     if !names.iter().any(|it| it.eq_ignore_ascii_case(&name)) {
         names.insert(name);
@@ -423,7 +428,6 @@ fn plan_request(plan: &mut Plan<'_, '_, Certificate>, is_new: bool) -> Result {
         plan.set_partly(Certificate::DOMAIN_VALIDATION_OPTIONS, proofs);
     }
     plan.set(Certificate::SUBJECT_ALTERNATIVE_NAMES, names);
-    Ok(())
 }
 
 fn plan_upload(plan: &mut Plan<'_, '_, Certificate>, prior: Option<&Certificate>) -> Result {

@@ -72,8 +72,9 @@ pub async fn until_issued(
         let (next, earlier) = &mut *last_look.lock().await;
         if Instant::now() >= *next {
             let findings = look(&held, cx).await;
-            let is_hopeless =
-                |it: &(_, Finding)| earlier.contains(it) && patience.is_spent(&it.1, started.elapsed());
+            let is_hopeless = |it: &(_, Finding)| {
+                earlier.contains(it) && patience.is_spent(&it.1, started.elapsed())
+            };
             if findings.iter().any(is_hopeless) {
                 return Err(Error::new(
                     "The certificate is still pending validation",

@@ -3,8 +3,8 @@
 mod aliases;
 pub mod anycast_ip_list;
 pub mod api;
-pub mod certificates;
 mod by_name;
+pub mod certificates;
 pub mod connection_group;
 pub mod continuous_deployment;
 pub mod distribution;

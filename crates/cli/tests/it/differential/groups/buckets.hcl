@@ -16,6 +16,12 @@
 #! no-generate aws_s3_bucket.away -- the same
 #! no-generate aws_s3_bucket_acl.logs -- it would have both acl and access_control_policy
 #! no-generate aws_s3_bucket_website_configuration.site -- it would have both forms of the routing rules
+#! no-generate aws_s3_bucket_cors_configuration.site -- core leaves out what is deprecated
+#! no-generate aws_s3_bucket_lifecycle_configuration.logs -- the same
+#! no-generate aws_s3_bucket_logging.logs -- the same
+#! no-generate aws_s3_bucket_server_side_encryption_configuration.logs -- the same
+#! no-generate aws_s3_bucket_versioning.logs -- the same
+#! no-generate aws_s3_bucket_website_configuration.logs -- the same
 #! unset aws_s3_bucket_acl access_control_policy.grant.grantee.email_address access_control_policy.owner.display_name -- S3 has dropped both
 #! unset aws_s3_bucket_logging target_grant.grantee.email_address -- the same
 #! unset aws_s3_bucket_versioning mfa -- the simulator has no MFA devices

@@ -1,7 +1,13 @@
-# Zones and records. The official provider sleeps for each change, so no record depends on another.
+# Zones, records and certificates. The official provider sleeps for each change, so no record depends on another.
 
 #! unread aws_route53_zone force_destroy
 #! unread aws_route53_record allow_overwrite
+#! unread aws_acm_certificate.mailed validation_option
+#! unread aws_acm_certificate.private early_renewal_duration
+#! unread aws_acm_certificate.imported private_key certificate_body certificate_chain
+#! import aws_acm_certificate_validation {certificate_arn}
+#! unread aws_acm_certificate_validation validation_record_fqdns
+#! no-generate aws_acm_certificate.imported -- AWS does not give its key back
 
 resource "aws_route53_zone" "main" {
   name          = "Example.com."
@@ -159,4 +165,67 @@ data "aws_route53_zone" "by_vpc" {
   vpc_id       = "vpc-11111111"
   tags         = {} # full
   depends_on   = [aws_route53_zone.inner]
+}
+
+resource "aws_acm_certificate" "site" {
+  domain_name               = "example.com"
+  subject_alternative_names = ["*.example.com"]
+  validation_method         = "DNS"
+  tags                      = { Team = "web", Old = "1" } # full
+  tags                      = { Team = "edge" } # changed
+}
+
+resource "aws_route53_record" "proof" {
+  zone_id = aws_route53_zone.main.zone_id
+  name    = tolist(aws_acm_certificate.site.domain_validation_options)[0].resource_record_name
+  type    = "CNAME"
+  ttl     = 60
+  records = [tolist(aws_acm_certificate.site.domain_validation_options)[0].resource_record_value]
+}
+
+resource "aws_acm_certificate_validation" "site" {
+  certificate_arn         = aws_acm_certificate.site.arn
+  validation_record_fqdns = [aws_route53_record.proof.fqdn] # min full
+}
+
+resource "aws_acm_certificate" "mailed" { # full changed
+  domain_name       = "shop.example.org"
+  validation_method = "EMAIL"
+  key_algorithm     = "EC_prime256v1" # full
+  key_algorithm     = "EC_secp384r1" # changed
+  validation_option {
+    domain_name       = "shop.example.org"
+    validation_domain = "example.org"
+  }
+  options {
+    certificate_transparency_logging_preference = "ENABLED"
+    export                                      = "ENABLED" # full
+    export                                      = "DISABLED" # changed
+  }
+}
+
+resource "aws_acm_certificate" "private" { # full changed
+  domain_name               = "inner.example.internal"
+  certificate_authority_arn = "arn:aws:acm-pca:us-east-1:123456789012:certificate-authority/11111111-2222-3333-4444-555555555555"
+  early_renewal_duration    = "P30D" # full
+  early_renewal_duration    = "48h" # changed
+}
+
+resource "aws_acm_certificate" "imported" { # full changed
+  private_key       = $KEY_1 # full
+  private_key       = $KEY_2 # changed
+  certificate_body  = $BODY_1 # full
+  certificate_body  = $BODY_2 # changed
+  certificate_chain = $CHAIN_1 # full
+  certificate_chain = $CHAIN_2 # changed
+}
+
+data "aws_acm_certificate" "site" { # full changed
+  domain      = "example.com"
+  key_types   = ["RSA_2048"] # full
+  most_recent = true # full
+  statuses    = ["ISSUED"] # full
+  types       = ["AMAZON_ISSUED"] # full
+  tags        = { Team = "edge" } # changed
+  depends_on  = [aws_acm_certificate_validation.site]
 }

@@ -18,8 +18,8 @@ use stages::{Definition, Goal, Stages};
 
 pub use connection::ConnectionFunction;
 pub use lookup::FunctionLookup;
-pub use stages::Publication;
 pub use runs::Runs;
+pub use stages::Publication;
 pub use stages::Stage;
 
 /// A CloudFront Function. An apply tries its new code, publishes it, and returns once viewers get it.
