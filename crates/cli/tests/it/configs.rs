@@ -169,6 +169,8 @@ pub fn pem_certificate(names: &[&str]) -> [String; 3] {
     let mut leaf =
         CertificateParams::new(Vec::from_iter(names.iter().map(|it| it.to_string()))).unwrap();
     leaf.distinguished_name.push(DnType::CommonName, names[0]);
+    // The default is past the range of Go's times.
+    leaf.not_after = rcgen::date_time_ymd(2200, 1, 1);
     let key = new_key();
     let leaf = leaf.signed_by(&key, &root).unwrap();
     [key.serialize_pem(), leaf.pem(), root.pem()].map(|it| it.replace("\r\n", "\n"))

@@ -177,6 +177,12 @@ impl Settings {
         let own = SERVICES.iter().flat_map(|service| service.settings());
         own.chain(settings::SHARED).copied()
     }
+
+    /// Those of one service.
+    pub fn of(name: &str) -> impl Iterator<Item = &'static Setting> {
+        let named = SERVICES.iter().filter(move |it| it.name() == name);
+        named.flat_map(|service| service.settings()).copied()
+    }
 }
 
 impl Dump {

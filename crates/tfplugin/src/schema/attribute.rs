@@ -207,7 +207,7 @@ impl Attribute {
         self
     }
 
-    /// A data source's argument that state holds as a zero, and not as null, when it is left out.
+    /// A data source's argument, or a `local` one, that state holds as a zero, and not as null, when it is left out.
     pub fn zeroed(mut self) -> Self {
         self.zeroed = true;
         self

@@ -80,7 +80,7 @@ impl Schema {
 
 impl Type {
     /// The body of an object, or of the objects in a list or set.
-    pub(crate) fn body(&self) -> Option<&Body> {
+    pub fn body(&self) -> Option<&Body> {
         match self {
             Self::Object(body) => Some(body),
             Self::List(element) | Self::Set(element) => element.body(),

@@ -30,8 +30,8 @@ impl Schema {
 
 impl Body {
     pub(super) fn give_zeros(&mut self) {
-        let remote = (self.attributes.iter_mut()).filter(|each| each.effect != Effect::Local);
-        for attribute in remote {
+        let is_stored = |each: &&mut Attribute| each.effect != Effect::Local || each.zeroed;
+        for attribute in self.attributes.iter_mut().filter(is_stored) {
             let keeps_null = attribute.nullable
                 || attribute.strict
                 || attribute.required

@@ -21,7 +21,8 @@ const AWAITING: [&str; 5] = [
     "lambda:GetCapacityProvider",
     "lambda:GetEventSourceMapping",
 ];
-const TAGGING: [&str; 5] = [
+const TAGGING: [&str; 6] = [
+    "acm:AddTagsToCertificate",
     "cloudfront:TagResource",
     "iam:TagPolicy",
     "iam:TagRole",
@@ -62,7 +63,7 @@ impl Needs {
             let attributes = &instance["attributes"];
             let arn = attributes["arn"]
                 .as_str()
-                .filter(|arn| !arn.contains(":s3:"));
+                .filter(|arn| !arn.contains(":s3:") && !arn.contains(":route53:"));
             self.tagged.extend(
                 arn.filter(|_| attributes.get("tags_all").is_some())
                     .map(kind_of),

@@ -43,7 +43,7 @@ pub struct Certificate {
     #[tf(optional, replace, check = parses(arn::check), conflicts(private_key))]
     certificate_authority_arn: String,
     /// How long before it expires an apply renews a private certificate, such as `P90D` or `2160h`.
-    #[tf(optional, local, check = parses(renewal::check_duration), conflicts(private_key))]
+    #[tf(optional, local, zeroed, check = parses(renewal::check_duration), conflicts(private_key))]
     early_renewal_duration: String,
     /// The certificate to import, as PEM. Its chain may follow it. A change keeps the ARN.
     #[tf(optional, nullable, secret, spelling = pem::certificates_spelling, requires(private_key))]

@@ -413,6 +413,7 @@ resource "aws_s3_bucket" "old" { # full changed
   logging {
     target_bucket = aws_s3_bucket.logs.id
     target_prefix = "old/" # full
+    target_prefix = "older/" # changed
   }
   lifecycle_rule {
     id      = "old"

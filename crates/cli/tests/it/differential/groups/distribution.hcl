@@ -3,6 +3,7 @@
 #! differs state of full: aws_cloudfront_function.pass.status -- gaining a distribution is no drift in a function
 #! differs state of full: aws_cloudfront_distribution.site.custom_error_response[ -- a null that the official provider's apply left stays, where its refresh gives 0, which also reorders the set
 #! differs template.origin[1].response_completion_timeout: null -> 0 -- both mean no limit
+#! differs s3DeliveryConfiguration.suffixPath -- an update keeps AWS's own folder, as a create does
 #! import aws_cloudwatch_log_delivery_source {name}
 #! import aws_cloudwatch_log_delivery_destination {name}
 #! import aws_cloudwatch_log_delivery_destination_policy {delivery_destination_name}

@@ -1,12 +1,12 @@
-//! What the account serves: the answer that a viewer gets from each distribution, and the code that a
-//! caller of each function or alias reaches. Ids and version numbers are left out.
+//! What the account serves: the answer that a viewer gets from each distribution, the pages and DNS
+//! records behind it, and the code that a caller of each function or alias reaches. Ids and version numbers are left out.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use awsedge_rig::Cloud;
 use serde_json::Value;
 
-/// A line for each distribution, function and alias, sorted.
+/// A line for each of those, sorted.
 pub fn served(cloud: &Cloud) -> Vec<String> {
     let dump = cloud.control("GET", "state", "").json();
     let all = |kind: &str| dump[kind].as_object().into_iter().flatten();
@@ -14,6 +14,14 @@ pub fn served(cloud: &Cloud) -> Vec<String> {
     for (_, distribution) in all("cloudfront_distribution") {
         let answer = answer(cloud, distribution["DomainName"].as_str().unwrap());
         lines.push(format!("a {} site: {answer}", distribution["Status"]));
+    }
+    for (arn, object) in all("s3_object") {
+        let (_, key) = arn.split_once('/').unwrap();
+        let kind = &object["Headers"]["content-type"];
+        lines.push(format!("{key} is {kind}, {}", object["Md5"]));
+    }
+    for (_, record) in all("route53_record") {
+        lines.push(format!("{} has {}", record["Name"], record["Type"]));
     }
     for (arn, function) in all("cloudfront_function") {
         lines.push(format!("{arn} runs {}", function["LiveCode"]));

@@ -26,8 +26,8 @@ pub struct ZoneLookup {
     #[tf(optional, computed, answered)]
     tags: Tags,
     /// Whether the zone has accelerated recovery. It takes no part in the search.
-    #[tf(optional, nullable, answered)]
-    enable_accelerated_recovery: Option<bool>,
+    #[tf(optional, answered)]
+    enable_accelerated_recovery: bool,
     /// The zone's ARN.
     #[tf(computed)]
     arn: String,
@@ -81,7 +81,7 @@ impl DataSource for ZoneLookup {
         }
         self.name = name::shown(&zone.name);
         self.private_zone = is_private(&zone);
-        self.enable_accelerated_recovery = has_recovery(&zone);
+        self.enable_accelerated_recovery = has_recovery(&zone) == Some(true);
         self.comment = comment(&zone);
         self.resource_record_set_count = zone.resource_record_set_count.unwrap_or_default();
         self.name_servers = name_servers(&zone, &rest, cx).await?;

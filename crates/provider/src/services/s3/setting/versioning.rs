@@ -24,7 +24,7 @@ pub struct State {
     #[tf(required, check = one_of(&[ENABLED, SUSPENDED, DISABLED]))]
     pub status: String,
     /// Whether deleting a version takes an MFA code.
-    #[tf(optional, computed, spelling = |state| state.replace(DISABLED, ""), check = known(aws::MfaDelete::values()))]
+    #[tf(optional, computed, check = known(aws::MfaDelete::values()))]
     pub mfa_delete: Option<String>,
 }
 
@@ -40,6 +40,13 @@ impl Part for Versioning {
             },
             mfa: None,
         }))
+    }
+
+    /// S3 may leave out an `MfaDelete` that is off.
+    async fn respell(&mut self, known: &Self, _bucket: &Remote) {
+        let known = known.versioning_configuration.mfa_delete.clone();
+        let held = &mut self.versioning_configuration.mfa_delete;
+        *held = held.take().or(known.filter(|it| it == DISABLED));
     }
 
     async fn put(&self, bucket: &Remote) -> Result {

@@ -69,8 +69,10 @@ pub fn start_simulator() -> (Sim, Cloud) {
 /// The provider block, with nothing left to this process's environment.
 pub fn aimed(block: &Value, sim: &Sim, sweeps: bool) -> Option<DynamicValue> {
     let schema = CATALOG.provider.schema();
-    let services = "cloudfront cloudfrontkeyvaluestore iam lambda logs resourcegroupstaggingapi s3 scheduler sso sts";
-    let endpoints: serde_json::Value = services.split(' ').map(|key| (key, sim.url())).collect();
+    // Every one, so that a new service cannot reach for AWS.
+    let endpoints = schema.body().attribute("endpoints").unwrap();
+    let services = endpoints.ty().body().unwrap().attributes().iter();
+    let endpoints: serde_json::Value = services.map(|it| (it.name, sim.url())).collect();
     let settings = json!({
         "endpoints": [endpoints],
         "region": "us-east-1",

@@ -67,14 +67,17 @@ impl Recorder {
         }
     }
 
-    /// In the order of their names, since that of Terraform varies. The steps read the stack's zips, which the next phase may overwrite.
+    /// In the order of their names, since that of Terraform varies. The steps read the stack's files, which the next phase may overwrite.
     pub fn record(&self, phase: Phase) -> Vec<Step> {
         self.subject.configure(&self.stack, phase);
         // The provider does not run in the stack's folder.
-        let zips = Regex::new(r#"((?:filename|source) +=) ("\S*\.zip")"#).unwrap();
-        let config = self.stack.read("main.tf");
-        self.stack
-            .write("main.tf", &*zips.replace_all(&config, "$1 abspath($2)"));
+        let paths = Regex::new(r#"((?:filename|source) +=) ("\S*(?:\.zip|/public)")"#).unwrap();
+        for file in ["main.tf", "content.tf"] {
+            if self.stack.folder().join(file).exists() {
+                let config = self.stack.read(file);
+                (self.stack).write(file, &*paths.replace_all(&config, "$1 abspath($2)"));
+            }
+        }
         let command = [&phase.command()[..], &["-parallelism=1"]].concat();
         let printed = self.stack.run(&command).ok().stdout;
         let mut steps = std::mem::take(&mut *self.tap.steps.lock().unwrap());
