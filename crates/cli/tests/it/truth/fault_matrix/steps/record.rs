@@ -81,7 +81,7 @@ impl Recorder {
         let command = [&phase.command()[..], &["-parallelism=1"]].concat();
         let printed = self.stack.run(&command).ok().stdout;
         let mut steps = std::mem::take(&mut *self.tap.steps.lock().unwrap());
-        let begun = r"(?m)^(aws_\S+)(?: \(deposed.*\))?: (Creating|Modifying|Destroying)\.\.\.";
+        let begun = r"(?m)^(aws_.+?)(?: \(deposed.*\))?: (Creating|Modifying|Destroying)\.\.\.";
         let begun = Regex::new(begun).unwrap();
         assert_eq!(begun.find_iter(&printed).count(), steps.len(), "{printed}");
         for (step, line) in steps.iter_mut().zip(begun.captures_iter(&printed)) {
