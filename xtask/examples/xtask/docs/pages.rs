@@ -95,6 +95,10 @@ fn subcategory(name: &str) -> &'static str {
         ("aws_lambda", "Lambda"),
         ("aws_cloudfront", "CloudFront"),
         ("aws_iam", "IAM"),
+        ("aws_s3", "S3"),
+        ("aws_acm", "ACM"),
+        ("aws_route53", "Route 53"),
+        ("aws_cloudwatch_log", "CloudWatch Logs"),
     ];
     let service = services.iter().find(|(prefix, _)| name.starts_with(prefix));
     service.map_or("Other", |(_, service)| service)

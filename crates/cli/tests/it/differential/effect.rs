@@ -24,13 +24,14 @@ const MADE_UP: &[&str] = &[
     "version_id",
 ];
 
-/// Fields that tell when, how often and in which order objects were written.
+/// Fields that tell when, how often, in which order and by which instance objects were written.
 const HISTORY: &[&str] = &[
     "AnycastIps",
     "CallerReference",
     "ETag",
     "RevisionId",
     "creationTime",
+    "x-amz-meta-awsedge-folder",
 ];
 
 /// Lists whose order matters. AWS treats the others as sets.

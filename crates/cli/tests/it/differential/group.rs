@@ -24,10 +24,15 @@
 //! ```
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use awsedge_rig::Cloud;
 
 use crate::configs::pem_certificate;
+
+/// Made once, so that two runs of a group can be compared.
+static CERTIFICATES: LazyLock<[[String; 3]; 2]> =
+    LazyLock::new(|| [(); 2].map(|()| pem_certificate(&["imported.example.com"])));
 
 pub struct Group {
     text: String,
@@ -38,9 +43,8 @@ impl Group {
         let text = std::fs::read_to_string(folder().join(format!("{name}.hcl"))).unwrap();
         let sites = folder().with_file_name("sites");
         let mut text = text.replace("$SITES", &sites.to_str().unwrap().replace('\\', "/"));
-        for number in [1, 2] {
-            let parts = ["KEY", "BODY", "CHAIN"].into_iter();
-            for (part, pem) in parts.zip(pem_certificate(&["imported.example.com"])) {
+        for (number, certificate) in (1..).zip(&*CERTIFICATES) {
+            for (part, pem) in ["KEY", "BODY", "CHAIN"].into_iter().zip(certificate) {
                 text = text.replace(&format!("${part}_{number}"), &format!("{pem:?}"));
             }
         }

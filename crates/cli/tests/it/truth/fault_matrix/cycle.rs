@@ -186,7 +186,12 @@ impl Cycle {
 impl Outcome {
     fn of(stack: &Stack) -> Self {
         let cloud = stack.cloud();
-        cloud.drain_replicas();
+        let is_function = |object: &audit::Object| object.kind == "aws_lambda_function";
+        // A drain is so long that a certificate which nothing uses would expire.
+        match audit::objects(cloud).iter().any(is_function) {
+            true => cloud.drain_replicas(),
+            false => cloud.advance(24 * 3600),
+        }
         if audit::objects(cloud).iter().any(|object| object.marked) {
             cloud.sweep();
         }
