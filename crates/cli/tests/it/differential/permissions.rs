@@ -101,7 +101,7 @@ impl Needs {
             statements.extend(awaiting.map(|action| allow(json!(action), "*")));
             // What setting the tag itself takes.
             statements.push(given(allow(json!(TAGGING), "*"), "RequestTag"));
-            statements.push(allow(json!("s3:*ObjectTagging"), "*"));
+            statements.push(allow(json!(["s3:*ObjectTagging", "s3:TagResource"]), "*"));
         }
         statements
     }
