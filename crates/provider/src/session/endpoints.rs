@@ -1,5 +1,7 @@
 //! Custom endpoints: the `endpoints` block, then the environment, then the profile.
 
+use std::net::IpAddr;
+
 use aws_types::SdkConfig;
 use aws_types::origin::Origin;
 use aws_types::service_config::ServiceConfigKey;
@@ -100,6 +102,12 @@ impl Endpoints {
 
     pub fn is_custom(&self, service: Endpoint) -> bool {
         self.0.contains_key(&service)
+    }
+
+    pub fn is_address(&self, service: Endpoint) -> bool {
+        let uri = self.0.get(&service).and_then(|url| url.parse::<Uri>().ok());
+        let host = uri.as_ref().and_then(Uri::host).unwrap_or_default();
+        host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
     }
 
     /// `config`, pointed at this service's endpoint.

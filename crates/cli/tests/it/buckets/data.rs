@@ -117,3 +117,28 @@ fn a_query_finds_the_buckets_that_have_a_setting() {
         .says("bucket=site")
         .never_says("plain");
 }
+
+#[test]
+fn an_upload_needs_a_key_and_its_buckets_region() {
+    for region in ["eu-west-1", "ap-east-1"] {
+        let stack = Cloud::start().stack();
+        let there = format!("region = \"{region}\"");
+        let with = |kind: &str, body: &str| {
+            let block = format!("bucket = aws_s3_bucket.site.id\n{body}");
+            bucket(&there) + &format!("resource \"aws_s3_{kind}\" \"it\" {{\n{block}\n}}\n")
+        };
+        stack.write("public/page", "text");
+        (stack.plan_fails(&with("object", "key = \"//\""))).says("must name an object");
+        (stack.apply_fails(&with("object", "key = \"page\""))).says("Set region");
+        (stack.apply_fails(&with("folder", "source = \"public\""))).says("Set region");
+        stack.apply(&with("object", &format!("key = \"page\"\n{there}")));
+    }
+}
+
+#[test]
+fn a_bucket_may_be_named_after_its_site() {
+    let stack = Cloud::start().stack();
+    stack.apply(&bucket("").replace("= \"site\"", "= \"www.example.com\""));
+    let objects = stack.cloud().objects();
+    assert!(objects.contains_key("arn:aws:s3:::www.example.com"));
+}

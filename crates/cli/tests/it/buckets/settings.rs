@@ -216,3 +216,17 @@ fn a_setting_leaves_in_the_same_apply_that_retags_its_bucket() {
     let held = held(stack.cloud());
     assert!(held["Lifecycle"].is_null() && held["Versioning"] == "Suspended");
 }
+
+#[test]
+fn a_log_key_format_is_sent_even_if_it_is_the_default() {
+    let stack = Cloud::start().stack();
+    let logging = |format: &str| {
+        let target = "target_bucket = aws_s3_bucket.site.id\ntarget_prefix = \"log/\"";
+        bucket("") + &setting("logging", &format!("{target}\n{format}"))
+    };
+    for format in ["", "target_object_key_format {\nsimple_prefix {}\n}", ""] {
+        stack.apply(&logging(format)).never_says("Warning");
+        let sent = held(stack.cloud())["Logging"].to_string();
+        assert_eq!(sent.contains("SimplePrefix"), !format.is_empty(), "{sent}");
+    }
+}

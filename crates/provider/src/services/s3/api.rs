@@ -3,6 +3,7 @@
 use aws_sdk_s3::Client;
 use aws_sdk_s3::config::Builder;
 use engine::context::Context;
+use engine::error::Error;
 use engine::service::{Patience, Service, error};
 
 use crate::session::Clients;
@@ -42,9 +43,18 @@ impl S3Client for Context {
             region => region,
         };
         let make = |config: &_| {
-            let builder = Builder::from(config).force_path_style(clients.is_s3_path_style);
+            // The SDK would put a name with dots before an IP address too.
+            let in_path = clients.is_s3_path_style || clients.endpoints.is_address(S3.endpoint);
+            let builder = Builder::from(config).force_path_style(in_path);
             Client::from_conf(builder.use_arn_region(true).build())
         };
         Clients::get(&S3, region, make, self)
+    }
+}
+
+pub fn in_other_region(error: Error) -> Error {
+    match error.is("PermanentRedirect") || error.is("IllegalLocationConstraintException") {
+        true => error.advise("The bucket is in another region. Set region."),
+        false => error,
     }
 }

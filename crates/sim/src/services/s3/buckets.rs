@@ -16,6 +16,10 @@ use crate::services::{Handler, Operation, World, read, write};
 
 /// The region of the global endpoint, which has no location constraint.
 pub const FIRST_REGION: &str = "us-east-1";
+/// The regions that opened before March 2019. No other region's endpoint leads to a newer one.
+const OLD_REGIONS: &str = "ap-northeast-1 ap-northeast-2 ap-northeast-3 ap-south-1 ap-southeast-1 \
+    ap-southeast-2 ca-central-1 eu-central-1 eu-north-1 eu-west-1 eu-west-2 eu-west-3 sa-east-1 \
+    us-east-1 us-east-2 us-west-1 us-west-2";
 const PAGING: Paging = Paging {
     marker: "ContinuationToken",
     limit: "MaxBuckets",
@@ -108,15 +112,37 @@ fn region(input: &Input) -> ApiResult<&str> {
             Err(ApiError::new(400, "InvalidLocationConstraint", message))
         }
         (own, Some(wanted)) if own == FIRST_REGION || own == wanted => Ok(wanted),
-        (_, wanted) => Err(ApiError::new(
-            400,
-            "IllegalLocationConstraintException",
-            format!(
-                "The {} location constraint is incompatible for the region specific endpoint this request was sent to.",
-                wanted.unwrap_or("unspecified")
-            ),
-        )),
+        (_, wanted) => Err(illegal_location(wanted.unwrap_or("unspecified"))),
     }
+}
+
+fn illegal_location(region: &str) -> ApiError {
+    let message = format!(
+        "The {region} location constraint is incompatible for the region specific endpoint this request was sent to."
+    );
+    ApiError::new(400, "IllegalLocationConstraintException", message)
+}
+
+pub fn is_opt_in(region: &str) -> bool {
+    !OLD_REGIONS.split(' ').any(|it| it == region)
+}
+
+/// An upload must go to its bucket's region.
+pub fn check_upload(world: &World, input: &Input) -> ApiResult<()> {
+    let is_upload = ["PutObject", "CreateMultipartUpload"].contains(&input.operation);
+    let region = super::owner(world, input.text("Bucket")).map(|owner| owner.region.as_str());
+    match region.filter(|region| is_upload && *region != input.caller.region) {
+        Some(region) if is_opt_in(region) => Err(illegal_location(region)),
+        Some(region) => Err(redirect(region)),
+        None => Ok(()),
+    }
+}
+
+pub fn redirect(region: &str) -> ApiError {
+    let message = format!(
+        "The bucket is in this region: {region}. Please use this region to retry the request"
+    );
+    ApiError::new(301, "PermanentRedirect", message)
 }
 
 fn check_released(world: &World, new: &Bucket) -> ApiResult<()> {

@@ -147,7 +147,8 @@ impl Service for S3 {
         Ok(())
     }
 
-    fn check(&self, _: &World, input: &Input) -> ApiResult<()> {
+    fn check(&self, world: &World, input: &Input) -> ApiResult<()> {
+        buckets::check_upload(world, input)?;
         if input.text("BucketNamespace") != "global" {
             input.refuse(&["BucketNamespace"])?;
         }
@@ -241,11 +242,7 @@ pub fn fetch(
 ) -> ApiResult<(Bytes, Option<String>)> {
     let bucket = world.s3.buckets.get(bucket).ok_or_else(no_bucket)?;
     if bucket.owner.region != caller.region {
-        let message = format!(
-            "The bucket is in this region: {}. Please use this region to retry the request",
-            bucket.owner.region
-        );
-        return Err(ApiError::new(301, "PermanentRedirect", message));
+        return Err(buckets::redirect(&bucket.owner.region));
     }
     let object = bucket.contents.get(key, version)?;
     Ok((object.content.clone(), object.version.clone()))

@@ -13,6 +13,7 @@ use super::Folder;
 use super::manifest::{Stamp, digest};
 use super::source::{self, File};
 use crate::services::prelude::*;
+use crate::services::s3::api::in_other_region;
 
 /// The metadata that says which folder uploaded an object, and what: `TOKEN-DIGEST`.
 const OWNER: &str = "awsedge-folder";
@@ -159,7 +160,7 @@ impl<'a> Bucket<'a> {
         match self.cx.call(send).await {
             Ok(reply) => Ok(unquoted(reply.e_tag())),
             Err(error) if error.is("BadDigest") => Err(source::changed(file.path.display())),
-            Err(error) => Err(self.about(name, error)),
+            Err(error) => Err(self.about(name, in_other_region(error))),
         }
     }
 
@@ -247,11 +248,4 @@ fn label_on(head: &HeadObjectOutput) -> Option<&String> {
 
 fn unquoted(etag: Option<&str>) -> String {
     etag.unwrap_or_default().trim_matches('"').to_owned()
-}
-
-fn in_other_region(error: Error) -> Error {
-    match error.is("PermanentRedirect") {
-        true => error.advise("The bucket is in another region. Set region."),
-        false => error,
-    }
 }

@@ -7,7 +7,7 @@ use aws_smithy_types::date_time::Format;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::place::{Place, request};
+use super::place::{Place, check_key, request};
 use crate::services::prelude::*;
 use crate::wire;
 
@@ -34,7 +34,7 @@ pub struct Lookup {
     #[wire(skip)]
     bucket: String,
     /// The object's key.
-    #[tf(required)]
+    #[tf(required, check = parses(check_key))]
     #[wire(skip)]
     key: String,
     /// The version. Defaults to the newest.

@@ -19,7 +19,7 @@ pub struct Object {
     #[tf(required, replace, check = length(1..=2048))]
     bucket: String,
     /// The object's key. A leading `./`, leading slashes and repeated ones are dropped.
-    #[tf(required, replace, check = length(1..=2048))]
+    #[tf(required, replace, check = length(1..=2048), check = parses(place::check_key))]
     key: String,
 
     /// A file to upload. Set `etag` or `source_hash` too, so that a change to it is noticed.

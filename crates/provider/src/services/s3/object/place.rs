@@ -148,6 +148,13 @@ impl<'a> Place<'a> {
     }
 }
 
+pub fn check_key(key: &str) -> Result<(), String> {
+    match cleaned(key).is_empty() {
+        true => Err("must name an object, and has nothing after its leading slashes".into()),
+        false => Ok(()),
+    }
+}
+
 /// As the official provider has always stored a key.
 fn cleaned(key: &str) -> String {
     let mut cleaned = String::new();

@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Object, lock};
 use crate::services::prelude::*;
+use crate::services::s3::api::in_other_region;
 
 /// What one PutObject takes.
 const LARGEST: u64 = 5 << 30;
@@ -104,7 +105,7 @@ impl Object {
                 .set_tagging(as_query(&self.tags_all))
                 .send()
         };
-        cx.call(send).await.map(drop)
+        cx.call(send).await.map(drop).map_err(in_other_region)
     }
 
     /// A file is read as it is sent.

@@ -19,7 +19,7 @@ pub struct Logging {
     #[wire(name = target_grants, with = unless_empty)]
     target_grant: Vec<Grant>,
     /// The form of their keys.
-    #[tf(block, void_if = KeyFormat::is_simple)]
+    #[tf(block)]
     target_object_key_format: Option<KeyFormat>,
 }
 
@@ -34,7 +34,7 @@ struct Grant {
     permission: String,
 }
 
-#[derive(Block, Wire, Default)]
+#[derive(Block, Wire, Clone, Default)]
 #[wire(aws::TargetObjectKeyFormat)]
 struct KeyFormat {
     /// A folder for each account, region, bucket and day.
@@ -45,7 +45,7 @@ struct KeyFormat {
     simple_prefix: Option<Simple>,
 }
 
-#[derive(Block, Wire, Default)]
+#[derive(Block, Wire, Clone, Default)]
 #[wire(aws::PartitionedPrefix)]
 struct Partitioned {
     /// Which time decides the day.
@@ -53,7 +53,7 @@ struct Partitioned {
     partition_date_source: String,
 }
 
-#[derive(Block, Wire, Default)]
+#[derive(Block, Wire, Clone, Default)]
 #[wire(aws::SimplePrefix)]
 struct Simple {}
 
@@ -67,6 +67,13 @@ impl Part for Logging {
 
     async fn put(&self, bucket: &Remote) -> Result {
         put(self.to_aws()?, bucket).await
+    }
+
+    async fn respell(&mut self, known: &Self, _bucket: &Remote) {
+        let is_import = known.target_bucket.is_empty();
+        if !is_import && self.has_simple_keys() && known.has_simple_keys() {
+            self.target_object_key_format = known.target_object_key_format.clone();
+        }
     }
 }
 
@@ -88,11 +95,9 @@ impl Logging {
             ..Self::default()
         }
     }
-}
 
-impl KeyFormat {
-    fn is_simple(&self) -> bool {
-        self.partitioned_prefix.is_none()
+    fn has_simple_keys(&self) -> bool {
+        (self.target_object_key_format.as_ref()).is_none_or(|it| it.partitioned_prefix.is_none())
     }
 }
 

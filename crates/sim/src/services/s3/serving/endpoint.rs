@@ -8,13 +8,8 @@ use crate::api::{Reply, Request};
 use crate::error::{ApiError, ApiResult};
 use crate::services::World;
 use crate::services::s3::Bucket;
-use crate::services::s3::buckets::FIRST_REGION;
+use crate::services::s3::buckets::{FIRST_REGION, is_opt_in};
 use crate::services::s3::settings::{BUCKET_ORIGINS, GLOBAL_NAME_LAG};
-
-/// The regions that opened before March 2019. The global name leads to no other.
-const OLD_REGIONS: &str = "ap-northeast-1 ap-northeast-2 ap-northeast-3 ap-south-1 ap-southeast-1 \
-    ap-southeast-2 ca-central-1 eu-central-1 eu-north-1 eu-west-1 eu-west-2 eu-west-3 sa-east-1 \
-    us-east-1 us-east-2 us-west-1 us-west-2";
 
 pub struct Endpoint {
     pub bucket: String,
@@ -58,9 +53,7 @@ impl Endpoint {
             Some(region) if region == own => return Ok(None),
             _ if self.is_website => (400, "IncorrectEndpoint"),
             Some(_) => (301, "PermanentRedirect"),
-            None if !OLD_REGIONS.split(' ').any(|it| it == own) => {
-                (400, "IllegalLocationConstraintException")
-            }
+            None if is_opt_in(own) => (400, "IllegalLocationConstraintException"),
             None if is_new && own != FIRST_REGION => {
                 let url = format!(
                     "https://{}.s3.{own}.amazonaws.com{}",
