@@ -54,6 +54,16 @@ def test_an_object_keeps_its_headers_tags_and_acl(s3):
     assert s3.list_buckets()["Buckets"] == []
 
 
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+def test_a_bucket_with_dots_may_be_in_the_host(sim, s3, host):
+    s3.create_bucket(Bucket="example.com")
+    headers = {"Authorization": SIGNED, "Host": f"example.com.{host}"}
+    from_page = headers | {"Sec-Fetch-Site": "same-origin"}
+    assert sim.request("PUT", "/k", from_page, b"theirs").status == 403
+    assert sim.request("PUT", "/k", headers, b"home").status == 200
+    assert s3.get_object(Bucket="example.com", Key="k")["Body"].read() == b"home"
+
+
 @pytest.mark.parametrize(
     ("algorithm", "check_value"),
     [

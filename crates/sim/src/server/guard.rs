@@ -49,7 +49,10 @@ pub fn host_name(header: &str) -> String {
         Some(rest) => rest.split(']').next(),
         None => header.split(':').next(),
     };
-    name.unwrap_or_default()
-        .trim_end_matches('.')
-        .to_ascii_lowercase()
+    let name = (name.unwrap_or_default().trim_end_matches('.')).to_ascii_lowercase();
+    // SDKs put an account, or a bucket with dots, even before an address. No DNS name ends in a number.
+    match name.strip_suffix(".127.0.0.1") {
+        Some(front) => format!("{front}.localhost"),
+        None => name,
+    }
 }
