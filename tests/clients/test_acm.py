@@ -37,7 +37,9 @@ def viewer(key):
 
 
 def self_signed(key="ec -pkeyopt ec_paramgen_curve:P-256", name=WWW):
-    command = f"openssl req -x509 -nodes -days 2 -newkey {key} -keyout - -subj /CN={name}"
+    command = (
+        f"openssl req -x509 -nodes -days 2 -newkey {key} -keyout - -subj /CN={name}"
+    )
     pem = subprocess.run(command.split(), check=True, capture_output=True).stdout
     key, begin, body = pem.partition(b"-----BEGIN CERTIFICATE")
     return {"Certificate": begin + body, "PrivateKey": key}
@@ -54,7 +56,10 @@ def test_only_the_right_record_in_a_public_zone_validates_a_name(sim):
     )
     with refused("RequestInProgressException"):
         both.acm.get_certificate(**both.key)
-    assert (both.prove(public)["Status"], both["KeyAlgorithm"]) == ("ISSUED", "RSA-2048")
+    assert (both.prove(public)["Status"], both["KeyAlgorithm"]) == (
+        "ISSUED",
+        "RSA-2048",
+    )
     pem = both.acm.get_certificate(**both.key)["Certificate"]
     command = ["openssl", "x509", "-noout", "-text"]
     shown = subprocess.run(command, input=pem.encode(), check=True, capture_output=True)

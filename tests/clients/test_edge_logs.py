@@ -33,7 +33,8 @@ def test_lambda_logs_where_it_ran_and_a_cloudfront_function_in_us_east_1(sim, cf
     assert lines("us-east-1", viewer_group) == []
     sim.advance(60)
     assert lines("us-east-1", viewer_group) == [
-        f"{request} {text}" for text in [f"START DistributionID: {site.id}", "hi", "END"]
+        f"{request} {text}"
+        for text in [f"START DistributionID: {site.id}", "hi", "END"]
     ]
 
     sim.control("POST", "faults", kind="disabled", region="eu-west-1")
