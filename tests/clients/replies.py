@@ -29,6 +29,10 @@ TOLERATED = (
     "KeyValueStore lacks Comment",
     "ListKeyValueStores.Items[] lacks Comment",
     "FilterRule.Name is 'Prefix'",
+    # ACM takes these with an underscore, and gives them with a hyphen.
+    ".KeyAlgorithm is 'RSA-2048'",
+    ".KeyAlgorithm is 'EC-prime256v1'",
+    ".KeyAlgorithm is 'EC-secp384r1'",
     # A private zone has none.
     "CreateHostedZone lacks DelegationSet",
 )
