@@ -77,9 +77,12 @@ impl Effect {
 
 /// `text`, with each made-up value of the instances in `from` turned into its counterpart in `to`.
 pub fn with_ids_of(text: &str, from: &Instances, to: &Instances) -> String {
+    swapped(text, &made_up_pairs(from, to))
+}
+
+/// In two passes, since seeded simulators may give the same id to different objects.
+pub fn swapped(text: &str, pairs: &[(String, String)]) -> String {
     let mut text = text.to_owned();
-    // In two passes, since seeded simulators may give the same id to different objects.
-    let pairs = made_up_pairs(from, to);
     let stand_in = |index: usize| format!("\0{index}\0");
     for (index, (old, _)) in pairs.iter().enumerate() {
         text = text.replace(old, &stand_in(index));

@@ -21,9 +21,14 @@ fn another_stacks_record_is_taken_only_when_asked_and_never_in_silence() {
     (guest.apply(&as_guest(&www("A", "192.0.2.2", overwrite))))
         .says("A record was overwritten")
         .says("which holds 192.0.2.1");
-    owner
-        .plan(ZONE)
-        .says("holds values that this stack did not write");
+    let plan = owner.plan(ZONE);
+    // Terraform 1.11 plans a removed resource's delete from what state held before the refresh.
+    if plan.stdout.contains("192.0.2.2") {
+        plan.says("holds values that this stack did not write");
+    } else {
+        (owner.apply(ZONE)).says("A record that changed was not deleted");
+        assert_eq!(held(&cloud), ["www A 192.0.2.2"]);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use awsedge_rig::{Stack, sha256};
 use serde_json::Value;
 
-use crate::differential::effect::with_ids_of;
+use crate::differential::effect::{swapped, with_ids_of};
 
 const STATE: &str = "terraform.tfstate";
 
@@ -34,14 +34,14 @@ impl Fixture {
         let today = stack.instances();
         stack.write(STATE, self.state.to_string());
         let released = stack.instances();
-        let mut text = with_ids_of(&self.state.to_string(), &released, &today);
+        let text = with_ids_of(&self.state.to_string(), &released, &today);
         // A mark in a comment ends in the start of its id's hash.
-        for (address, instance) in &released {
+        let hashes = released.iter().map(|(address, instance)| {
             let ids = [instance, &today[address]].map(|it| it["attributes"]["id"].as_str());
-            let [old, new] = ids.map(|id| format!(" {}]", &sha256(id.unwrap_or_default())[..8]));
-            text = text.replace(&old, &new);
-        }
-        stack.write(STATE, text);
+            let hashes = ids.map(|id| format!(" {}]", &sha256(id.unwrap_or_default())[..8]));
+            hashes.into()
+        });
+        stack.write(STATE, swapped(&text, &Vec::from_iter(hashes)));
     }
 }
 
