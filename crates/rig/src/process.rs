@@ -162,9 +162,14 @@ impl Running {
     /// Waits for the end, whatever the exit code.
     #[track_caller]
     pub fn finish(&mut self) -> Run {
-        let ended = self.wait(PATIENCE);
+        self.finish_within(PATIENCE)
+    }
+
+    #[track_caller]
+    pub fn finish_within(&mut self, patience: Duration) -> Run {
+        let ended = self.wait(patience);
         let run = self.collect();
-        assert!(ended, "still running after {PATIENCE:?}: {run}");
+        assert!(ended, "still running after {patience:?}: {run}");
         if let Some(log) = &self.core_log {
             let log = read(log.path());
             let found = tolerated_inconsistencies(&log);

@@ -16,7 +16,7 @@ mod waits;
 
 use std::path::PathBuf;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use awsedge_rig::{Cli, Cloud, Install, Provider, Run, Setup, Simulator, Stack};
@@ -187,7 +187,9 @@ fn seconds(stack: &Stack, args: &[&str]) -> f64 {
 
 /// Runs a command that must succeed, without the log that the tests turn on.
 fn run_plainly(stack: &Stack, args: &[&str]) -> Run {
-    stack.start_unchecked(args).finish().ok()
+    // The official provider takes longer over 200 functions than any test may.
+    let patience = Duration::from_hours(1);
+    stack.start_unchecked(args).finish_within(patience).ok()
 }
 
 type Measure = fn(&Bench, &mut Table);
