@@ -74,8 +74,8 @@ pub fn link(program: &Path, name: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(program, name)
 }
 
-/// A symbolic link takes a privilege on Windows.
+/// On Windows a symbolic link takes a privilege, and a hard link cannot be removed while the program runs.
 #[cfg(not(unix))]
 pub fn link(program: &Path, name: &Path) -> io::Result<()> {
-    fs::hard_link(program, name).or_else(|_| fs::copy(program, name).map(drop))
+    fs::copy(program, name).map(drop)
 }
