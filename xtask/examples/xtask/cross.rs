@@ -72,6 +72,9 @@ fn zig_cargo(subcommand: &str) -> Result<Command> {
         .args([subcommand, "--locked", "-Zbuild-std"])
         .env("PATH", tools::path_with(&python))
         .envs([("CARGO", "cargo"), ("RUSTC", "rustc")].map(|(name, it)| (name, rust.join(it))))
+        // Under rustup these name its own compiler library, which has no source beside it.
+        .env_remove("LD_LIBRARY_PATH")
+        .env_remove("DYLD_FALLBACK_LIBRARY_PATH")
         .env("CARGO_TARGET_DIR", output())
         .env("XDG_CACHE_HOME", output().join("cache"))
         .env("RUSTC_BOOTSTRAP", "1")
